@@ -1,0 +1,100 @@
+"""Protocols: which samples a method is fitted on, and which it is scored on."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from arrayaudit.datasets import Dataset
+
+AS_PUBLISHED, LEAK_FREE = "as published", "leak-free"
+
+TestSets = Callable[[Dataset, np.ndarray, np.random.Generator], list[np.ndarray]]
+
+
+@dataclass(frozen=True)
+class Split:
+    """One fold. ``labels`` holds every sample's label, true or shuffled."""
+
+    repeat: int
+    fold: int
+    seed: int
+    labels: np.ndarray
+    train: np.ndarray
+    test: np.ndarray
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """``test_sets`` gives the rows to hold out in turn. Without it, a search scores itself."""
+
+    design: str
+    repeats: int
+    test_sets: TestSets | None = None
+    shuffles_labels: bool = False
+
+    def __post_init__(self) -> None:
+        if self.repeats < 1:
+            raise ValueError(f"{self.design} needs at least 1 repeat, not {self.repeats}.")
+
+    @property
+    def name(self) -> str:
+        return LEAK_FREE if self.test_sets else AS_PUBLISHED
+
+    def shuffled(self) -> "Protocol":
+        """The same protocol on labels shuffled anew in each repeat, as a control."""
+        return replace(self, shuffles_labels=True)
+
+    def splits(self, dataset: Dataset) -> Iterator[Split]:
+        everyone = np.arange(len(dataset.y))
+        for repeat in range(self.repeats):
+            labels = dataset.y.to_numpy(dtype=str)
+            if self.shuffles_labels:
+                labels = _generator(dataset.name, repeat, "labels").permutation(labels)
+            if self.test_sets is None:
+                yield Split(
+                    repeat, 0, seed_for(dataset.name, repeat, 0), labels, everyone, everyone
+                )
+                continue
+            rng, profiles = _generator(dataset.name, repeat, "folds"), dataset.profile_ids
+            for fold, test in enumerate(self.test_sets(dataset, labels, rng)):
+                train = everyone[~np.isin(profiles, profiles[test])]
+                yield Split(repeat, fold, seed_for(dataset.name, repeat, fold), labels, train, test)
+
+
+def seed_for(*names: object) -> int:
+    """A seed that depends on these names alone, and so not on order or on the number of workers."""
+    return int.from_bytes(hashlib.sha256("/".join(map(str, names)).encode()).digest()[:4]) // 2
+
+
+def _generator(*names: object) -> np.random.Generator:
+    return np.random.default_rng(seed_for(*names))
+
+
+def own_score(runs: int) -> Protocol:
+    """As published: search on all samples, and report the leave-one-out score that drove it."""
+    return Protocol("the search's own score", runs)
+
+
+def stratified_folds(folds: int, repeats: int = 1) -> Protocol:
+    """Leak-free cross-validation. A class may have fewer samples than there are folds."""
+    if folds < 2:
+        raise ValueError(f"Cross-validation needs at least 2 folds, not {folds}.")
+
+    def test_sets(
+        dataset: Dataset, labels: np.ndarray, rng: np.random.Generator
+    ) -> list[np.ndarray]:
+        place = _dealing_order(dataset, labels, rng)
+        return [
+            np.flatnonzero(place % folds == fold) for fold in range(min(folds, place.max() + 1))
+        ]
+
+    return Protocol(f"{folds}-fold", repeats, test_sets)
+
+
+def _dealing_order(dataset: Dataset, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Each sample's place in a shuffled deck that is sorted by class. Duplicates share a place."""
+    _, first_copies = np.unique(dataset.profile_ids, return_index=True)
+    deck = np.lexsort((rng.random(len(first_copies)), labels[first_copies]))
+    return np.argsort(deck)[dataset.profile_ids]

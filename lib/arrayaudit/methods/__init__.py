@@ -1,0 +1,1 @@
+"""The papers' methods and their rivals, as scikit-learn estimators."""

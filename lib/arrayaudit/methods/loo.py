@@ -1,0 +1,91 @@
+"""Exact leave-one-out for a linear SVM or a nearest neighbour, on subsets of one matrix."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_X_y
+
+from arrayaudit.methods.loo_kernel import leave_one_out
+
+Classifier = Literal["svm", "nearest_neighbour"]
+
+# The Gram matrix takes 8 bytes per pair of samples: 800 MB here.
+MOST_SAMPLES = 10_000
+# From this many genes, the Gram matrix is most of the work. NumPy then builds it, as it knows that
+# the product is symmetric and numba does not.
+WIDE = 128
+
+
+class LeaveOneOutScorer:
+    """Scores subsets of the columns of ``X``. A subset is a row of gene numbers, padded with -1."""
+
+    def __init__(
+        self, X: np.ndarray, y: np.ndarray, C: float = 1.0, classifier: Classifier = "svm"
+    ) -> None:
+        self.n_samples, self.n_genes = X.shape
+        self.classes, labels = np.unique(y, return_inverse=True)
+        if len(self.classes) < 2:
+            raise ValueError("Leave-one-out needs at least 2 classes, but y has 1 class.")
+        if not 0 < C < np.inf:
+            raise ValueError(f"C must be a positive number, not {C!r}.")
+        if self.n_samples > MOST_SAMPLES:
+            raise ValueError(f"X has {self.n_samples:,} samples; the limit is {MOST_SAMPLES:,}.")
+        self._by_class = np.argsort(labels, kind="stable")
+        self._labels = labels[self._by_class]
+        self._starts = np.searchsorted(self._labels, np.arange(len(self.classes) + 1))
+        # Centring changes neither classifier, and keeps precision in the Gram matrix.
+        self._profiles = np.ascontiguousarray((X - X.mean(axis=0))[self._by_class].T, dtype=float)
+        self._gram = np.empty((self.n_samples, self.n_samples))
+        self._hardest_first = np.arange(self.n_samples)
+        self._settings = float(C), classifier == "nearest_neighbour"
+
+    def count_errors(self, subsets: np.ndarray, most_errors: np.ndarray) -> np.ndarray:
+        """Errors per subset. Counting stops at ``most_errors + 1``."""
+        return self._run(subsets, most_errors)[0]
+
+    def predict(self, genes: np.ndarray) -> np.ndarray:
+        """Each sample's label, as predicted from ``genes`` by a model of all the other samples."""
+        predicted = np.empty(self.n_samples, dtype=int)
+        predicted[self._by_class] = self._run(genes[None], np.array([self.n_samples]))[1][0]
+        return self.classes[predicted]
+
+    def _run(self, subsets: np.ndarray, most_errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if np.count_nonzero(subsets >= 0) < WIDE * len(subsets):
+            return self._call_kernel(self._profiles, subsets, most_errors)
+        results = []
+        for subset, limit in zip(subsets, most_errors, strict=True):
+            genes = subset[subset >= 0]
+            chosen = self._profiles[genes]
+            np.matmul(chosen.T, chosen, out=self._gram)
+            results.append(self._call_kernel(self._profiles[:0], genes[None], limit[None]))
+        errors, predicted = zip(*results, strict=True)
+        return np.concatenate(errors), np.concatenate(predicted)
+
+    def _call_kernel(
+        self, profiles: np.ndarray, subsets: np.ndarray, most_errors: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        return leave_one_out(
+            profiles,
+            self._gram,
+            self._labels,
+            self._starts,
+            np.ascontiguousarray(subsets, dtype=np.int64),
+            np.ascontiguousarray(most_errors, dtype=np.int64),
+            self._hardest_first,
+            *self._settings,
+        )
+
+
+def loo_svm_predict(X: ArrayLike, y: ArrayLike, C: float = 1.0) -> np.ndarray:
+    """Leave-one-out labels of a one-vs-one linear SVM, with ``X`` (samples x genes) used as given.
+
+    The same as ``cross_val_predict(SVC(kernel="linear", C=C), X, y, cv=LeaveOneOut())``.
+
+    >>> loo_svm_predict([[0], [1], [2], [7], [8], [9]], list("aaabbb")).tolist()
+    ['a', 'a', 'a', 'b', 'b', 'b']
+    """
+    values, labels = check_X_y(X, y, dtype=float)
+    check_classification_targets(labels)
+    return LeaveOneOutScorer(values, labels, C).predict(np.arange(values.shape[1]))

@@ -1,0 +1,86 @@
+"""Kinds of picture that several notebooks share."""
+
+from collections.abc import Mapping, Sequence
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from arrayaudit.reporting.theme import BLACK, GREY, colours
+
+MARKERS = "osD^vPX<>p*h"
+
+
+def panels(
+    titles: Sequence[str], columns: int = 3, size: tuple[float, float] = (3.3, 2.6)
+) -> tuple[Figure, dict[str, Axes]]:
+    """A grid with one titled panel per name."""
+    columns = min(columns, len(titles))
+    rows = -(-len(titles) // columns)
+    figure = plt.figure(figsize=(max(size[0] * columns, 6), size[1] * rows + 0.5))
+    return figure, {
+        title: figure.add_subplot(rows, columns, place, title=title)
+        for place, title in enumerate(titles, start=1)
+    }
+
+
+def shared_legend(figure: Figure, columns: int = 5) -> None:
+    """One legend under the figure, in place of each panel's own."""
+    entries = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+        if legend := axes.get_legend():
+            legend.remove()
+    figure.legend(
+        entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
+    )
+
+
+def dot_plot(axes: Axes, table: pd.DataFrame, label: str) -> None:
+    """A line per row of ``table``, with a dot for each column's value."""
+    rows = np.arange(len(table))
+    axes.hlines(rows, table.min(axis=1), table.max(axis=1), color="0.8", zorder=1)
+    # Equal values would hide each other, so each column sits a little lower than the last.
+    offsets = np.linspace(-0.13, 0.13, table.shape[1]) if table.shape[1] > 1 else [0]
+    styles = zip(colours(table.columns).items(), MARKERS, offsets, strict=False)
+    for (column, colour), marker, offset in styles:
+        axes.scatter(
+            table[column], rows + offset, color=colour, marker=marker, label=column, zorder=2
+        )
+    axes.set_yticks(rows, map(str, table.index))
+    axes.set(xlabel=label, ylim=(len(table) - 0.5, -0.5))
+
+
+def dot_panels(tables: Mapping[str, pd.DataFrame], label: str = "accuracy (%)") -> Figure:
+    """A ``dot_plot`` for each titled table, with one legend."""
+    height = 0.33 * max(map(len, tables.values())) + 0.9
+    figure, axes = panels(list(tables), size=(7 if len(tables) == 1 else 3.7, height))
+    for title, table in tables.items():
+        dot_plot(axes[title], table, label)
+    shared_legend(figure)
+    return figure
+
+
+def flowchart(
+    axes: Axes,
+    boxes: Mapping[str, tuple[float, float]],
+    arrows: Sequence[tuple[int, int] | tuple[int, int, str]],
+) -> None:
+    """Boxes of text at (x, y). An arrow joins two boxes by their numbers, and may have a label."""
+    frame = {"boxstyle": "round,pad=0.5", "fc": "#CDE6F7", "ec": GREY}
+    drawn = [
+        axes.text(*at, text, ha="center", va="center", bbox=frame) for text, at in boxes.items()
+    ]
+    places = np.array(list(boxes.values()), dtype=float)
+    for start, end, *label in arrows:
+        ends = {"patchA": drawn[start].get_bbox_patch(), "patchB": drawn[end].get_bbox_patch()}
+        style = {"arrowstyle": "-|>", "color": BLACK} | ends
+        axes.annotate("", tuple(places[end]), tuple(places[start]), arrowprops=style, zorder=4)
+        middle = tuple((places[start] + places[end]) / 2)
+        axes.annotate("".join(label), middle, (4, 3), textcoords="offset points", style="italic")
+    axes.set(xlim=(places[:, 0].min() - 0.5, places[:, 0].max() + 0.5))
+    axes.set(ylim=(places[:, 1].max() + 0.4, places[:, 1].min() - 0.4))
+    axes.axis("off")
