@@ -60,7 +60,7 @@ def _download(file: PinnedFile) -> Path:
                 except (requests.ConnectionError, requests.Timeout):
                     _silent_hosts.add(host)
                 except requests.HTTPError as error:
-                    failure = f"{host} answered {error.response.status_code}"
+                    failure = f"{host} answered {str(error).partition(' for url')[0]}"
                 except requests.RequestException:
                     failure = f"the transfer from {host} broke off"
                 else:

@@ -53,7 +53,7 @@ class SubsetSearch(SelectorMixin, BaseEstimator):
 
     max_genes: int | None = setting(None, low=1)
     max_evaluations: int | None = setting(None, low=1)
-    C: float = 1.0
+    C: float = setting(1.0)
     scaling: str = setting("standard", among=SCALERS)
     random_state: Seed = None
 

@@ -1,6 +1,7 @@
 """Kinds of picture that several notebooks share."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -28,14 +29,18 @@ def panels(
 
 def shared_legend(figure: Figure, columns: int = 5) -> None:
     """One legend under the figure, in place of each panel's own."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
         if legend := axes.get_legend():
             legend.remove()
     figure.legend(
-        entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
+        list(entries.values()),
+        list(entries),
+        loc="outside lower center",
+        ncols=columns,
+        frameon=False,
     )
 
 

@@ -72,8 +72,8 @@ def _kernel(environment: dict[str, str]) -> type[AsyncKernelManager]:
                 kernel_spec_manager=only_native, transport_encryption="auto", **options
             )
 
-        async def start_kernel(self, **options: Any) -> None:
-            await super().start_kernel(**options | {"env": os.environ | environment})
+        def start_kernel(self, *_: Any, **options: Any) -> Any:
+            return super().start_kernel(**options | {"env": os.environ | environment})
 
     return OwnInterpreter
 

@@ -29,10 +29,12 @@ class GASelector(SubsetSearch):
         members = random_masks(rng, size, len(genes), density=rng.random(size))
         merit = fitness.of_masks(members, genes)
         for _ in range(self.generations):
-            mothers, fathers = members[rng.choice(size, (2, size), p=_scaled_roulette(merit))]
+            parents = rng.choice(size, (2, size), p=_scaled_roulette(merit))
             crosses = rng.random(size) < self.crossover_rate
             cut = np.where(crosses, rng.integers(len(genes), size=size), len(genes))
-            children = np.where(np.arange(len(genes)) < cut[:, None], mothers, fathers)
+            children = np.where(
+                np.arange(len(genes)) < cut[:, None], members[parents[0]], members[parents[1]]
+            )
             children ^= coin_flips(rng, children.shape, self.mutation_rate)
             children[0] = members[merit.argmax()]
             members, merit = children, fitness.of_masks(children, genes)
@@ -51,8 +53,8 @@ class IGGASelector(GASelector):
 
 
 def _scaled_roulette(merit: np.ndarray) -> np.ndarray:
-    """Goldberg's linear scaling: the best gets twice the mean's chance, and none gets below 0."""
+    """Goldberg's linear scaling: none gets over twice the mean's chance, or below 0."""
     merit = np.maximum(merit, 0)
     centred = merit - merit.mean()
-    chances = np.maximum(1 + centred / (np.abs(centred).max() or 1), 0)
+    chances = 1 + centred / max(np.abs(centred).max(), 1e-12)  # equal merits differ by rounding
     return chances / chances.sum()

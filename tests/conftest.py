@@ -1,0 +1,43 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from arrayaudit.datasets import Dataset, load_dataset
+from arrayaudit.errors import CorruptDataError, DataUnavailableError
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    """No test reaches the network or the project's own reports."""
+    monkeypatch.setenv("ARRAYAUDIT_OFFLINE", "1")
+    monkeypatch.setenv("ARRAYAUDIT_OUT", str(tmp_path / "run"))
+    monkeypatch.setenv("ARRAYAUDIT_JOBS", "1")
+
+
+@pytest.fixture
+def real():
+    """Load a real study, or skip the test where its files are not at hand."""
+
+    def load(name):
+        try:
+            return load_dataset(name)
+        except CorruptDataError:
+            raise
+        except DataUnavailableError as error:
+            pytest.skip(str(error))
+
+    return load
+
+
+@pytest.fixture
+def toy():
+    """Make a small data set in which the first gene per class is raised in that class."""
+
+    def make(samples=36, genes=40, classes=3, shift=3.0, seed=0):
+        codes = np.arange(samples) % classes
+        values = np.random.default_rng(seed).normal(size=(samples, genes))
+        values[np.arange(samples), codes] += shift
+        labels = pd.Series([f"class {code}" for code in codes])
+        return Dataset("toy", pd.DataFrame(values).add_prefix("g"), labels)
+
+    return make
