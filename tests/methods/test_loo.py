@@ -63,6 +63,30 @@ def test_duplicate_samples_and_constant_or_repeated_genes(seed):
     np.testing.assert_array_equal(loo_svm_predict(X, y), refitted(X, y))
 
 
+@pytest.mark.parametrize("floor", [lambda Z: Z > 0, lambda Z: np.maximum(Z, 1)])
+def test_every_subset_of_tied_values_gets_a_score(floor, real):
+    srbct, rng = real("SRBCT"), np.random.default_rng(0)
+    scorer = LeaveOneOutScorer(scale(floor(scale(srbct.X))), rng.permutation(srbct.y))
+    errors = scorer.count_errors(rng.integers(2308, size=(1500, 5)), np.full(1500, 83))
+    assert 50 < errors.mean() < 70  # chance, for four classes
+
+
+def test_a_subset_that_defeats_the_pivots_goes_to_libsvm(monkeypatch):
+    X, y = blobs([10, 14, 5], 6, 0)
+    scorer, subsets = LeaveOneOutScorer(X, y), np.array([[0, 1, -1], [2, 3, 4], [5, -1, -1]])
+    limits = np.array([29, 29, 1])
+    expected, kernel = scorer.count_errors(subsets, limits), loo.leave_one_out
+
+    def failing(profiles, gram, labels, starts, subsets, *rest):
+        if np.isin(subsets, [3, 5]).any():
+            raise ArithmeticError
+        return kernel(profiles, gram, labels, starts, subsets, *rest)
+
+    monkeypatch.setattr(loo, "leave_one_out", failing)
+    np.testing.assert_array_equal(scorer.count_errors(subsets, limits), expected)
+    np.testing.assert_array_equal(scorer.predict(subsets[1]), refitted(X[:, 2:5], y))
+
+
 def test_raw_intensities_are_used_as_given(real):
     srbct = real("SRBCT")
     X, y = 1000 * srbct.X.to_numpy()[:, :150] + 5000, srbct.y.to_numpy(dtype=str)

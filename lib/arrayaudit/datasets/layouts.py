@@ -58,8 +58,8 @@ def _arff_numbered(content: bytes) -> Table:
 
 
 def _c45(content: bytes) -> Table:
-    cells = np.array([line.split(",") for line in content.decode().split()])
-    return _table(cells[:, :-1], cells[:, -1])
+    frame = pd.read_csv(io.BytesIO(content), header=None, skipinitialspace=True)
+    return _table(frame.iloc[:, :-1], frame.iloc[:, -1])
 
 
 def _csv(content: bytes) -> Table:

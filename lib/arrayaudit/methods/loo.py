@@ -1,11 +1,13 @@
 """Exact leave-one-out for a linear SVM or a nearest neighbour, on subsets of one matrix."""
 
+from contextlib import suppress
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_X_y
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.svm import SVC
 
 from arrayaudit.methods.loo_kernel import leave_one_out
 
@@ -16,6 +18,8 @@ MOST_SAMPLES = 10_000
 # From this many genes, the Gram matrix is most of the work. NumPy then builds it, as it knows that
 # the product is symmetric and numba does not.
 WIDE = 128
+# On badly scaled genes, libsvm would otherwise run for hours. It warns when it stops here.
+MOST_ITERATIONS = 1_000_000
 
 
 class LeaveOneOutScorer:
@@ -53,15 +57,21 @@ class LeaveOneOutScorer:
 
     def _run(self, subsets: np.ndarray, most_errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if np.count_nonzero(subsets >= 0) < WIDE * len(subsets):
-            return self._call_kernel(self._profiles, subsets, most_errors)
-        results = []
-        for subset, limit in zip(subsets, most_errors, strict=True):
-            genes = subset[subset >= 0]
-            chosen = self._profiles[genes]
-            np.matmul(chosen.T, chosen, out=self._gram)
-            results.append(self._call_kernel(self._profiles[:0], genes[None], limit[None]))
-        errors, predicted = zip(*results, strict=True)
+            with suppress(ArithmeticError):  # then one at a time, to find the subset at fault
+                return self._call_kernel(self._profiles, subsets, most_errors)
+        errors, predicted = zip(*map(self._run_one, subsets, most_errors), strict=True)
         return np.concatenate(errors), np.concatenate(predicted)
+
+    def _run_one(self, subset: np.ndarray, limit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        genes = subset[subset >= 0]
+        chosen = self._profiles[genes]
+        np.matmul(chosen.T, chosen, out=self._gram)
+        try:
+            return self._call_kernel(self._profiles[:0], genes[None], limit[None])
+        except ArithmeticError:  # too ill-conditioned to pivot on, which libsvm never does
+            svm = SVC(kernel="precomputed", C=self._settings[0], max_iter=MOST_ITERATIONS)
+            predicted = cross_val_predict(svm, self._gram, self._labels, cv=LeaveOneOut())[None]
+            return np.minimum(np.sum(predicted != self._labels, axis=1), limit + 1), predicted
 
     def _call_kernel(
         self, profiles: np.ndarray, subsets: np.ndarray, most_errors: np.ndarray
@@ -86,6 +96,15 @@ def loo_svm_predict(X: ArrayLike, y: ArrayLike, C: float = 1.0) -> np.ndarray:
     >>> loo_svm_predict([[0], [1], [2], [7], [8], [9]], list("aaabbb")).tolist()
     ['a', 'a', 'a', 'b', 'b', 'b']
     """
-    values, labels = check_X_y(X, y, dtype=float)
-    check_classification_targets(labels)
+    # scikit-learn's own input checks would take five times as long as the answer.
+    values, labels = np.asarray(X, dtype=float), np.asarray(y)
+    if values.ndim != 2 or not values.size or labels.shape != values.shape[:1]:
+        raise ValueError(
+            "X must be samples x genes, with a label in y for each sample, but their shapes "
+            f"{values.shape} and {labels.shape} are inconsistent with that."
+        )
+    if not np.isfinite(values).all():
+        raise ValueError("X contains NaN or infinity.")
+    if pd.isna(labels).any() or (labels.dtype.kind == "f" and (labels % 1).any()):
+        raise ValueError("y must hold class labels, but has missing or continuous values.")
     return LeaveOneOutScorer(values, labels, C).predict(np.arange(values.shape[1]))

@@ -24,6 +24,8 @@ NUDGE = 1e-8
 TIE = 1e-6
 OPTIMAL = 1e-10
 SINGULAR = 1e-13
+# A slower coefficient moves only by rounding. On tied values it would leave and rejoin for ever.
+STILL = 1e-10
 PIVOTS_PER_SAMPLE = 200
 
 # These functions allocate nothing, so they skip reference counting. Inlining them spares passing
@@ -202,7 +204,7 @@ def _slide(
             speed = way * response[a + 1]
             bound = _lower_bound(pair, free[a]) + (pair.C if speed > 0 else 0.0)
             room = abs(bound - coef[free[a]])
-            if room < step * abs(speed):
+            if room < step * abs(speed) and abs(speed) > STILL:
                 step, arrives, bounded = room / abs(speed), False, a
 
         if curvature > 0:
@@ -247,7 +249,7 @@ def _slide(
                 _set_free(gram, pairs, slot, pair, joins, pivot)
             else:  # only rounding moved it: the free samples span it
                 side[joins] = 0.0
-    raise ArithmeticError("The SVM solver did not converge; scale the genes.")
+    raise ArithmeticError("The pivots did not converge.")
 
 
 @inner
@@ -287,7 +289,7 @@ def _solve(gram: np.ndarray, pairs: Pairs, slot: int, pair: Pair) -> None:
             pairs.slack_bias[slot] = up - down > OPTIMAL
             return
         _slide(gram, pairs, slot, pair, worst, side[worst], False)
-    raise ArithmeticError("The SVM solver did not converge; scale the genes.")
+    raise ArithmeticError("The pivots did not converge.")
 
 
 @inner

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from arrayaudit.reporting.theme import BLACK, GREY, colours
 
 MARKERS = "osD^vPX<>p*h"
+PROTOCOL_MARKERS = {"published": "o", "as published": "s", "leak-free": "D"}
 
 
 def panels(
@@ -53,7 +54,12 @@ def dot_plot(axes: Axes, table: pd.DataFrame, label: str) -> None:
     styles = zip(colours(table.columns).items(), MARKERS, offsets, strict=False)
     for (column, colour), marker, offset in styles:
         axes.scatter(
-            table[column], rows + offset, color=colour, marker=marker, label=column, zorder=2
+            table[column],
+            rows + offset,
+            color=colour,
+            marker=PROTOCOL_MARKERS.get(column, marker),
+            label=column,
+            zorder=2,
         )
     axes.set_yticks(rows, map(str, table.index))
     axes.set(xlabel=label, ylim=(len(table) - 0.5, -0.5))

@@ -7,42 +7,53 @@ from sklearn.svm import SVC
 
 from arrayaudit.methods.gsp import rivals
 from arrayaudit.methods.gsp.search import GEPSelector, GSPSelector
+from arrayaudit.methods.loo import LeaveOneOutScorer
 
 SEARCHES = [
-    GSPSelector(population_size=40),
+    GSPSelector(population_size=15),
     GEPSelector(population_size=40),
     rivals.GASelector(),
     rivals.PSOSelector(),
     rivals.IBPSOSelector(),
     rivals.IGGASelector(),
     rivals.IGISSOSelector(),
-    rivals.EPSOSelector(),
+    rivals.EPSOSelector(top_genes=60),
     rivals.MABCSelector(),
 ]
 each_search = pytest.mark.parametrize("search", SEARCHES, ids=lambda search: type(search).__name__)
-PLANTED = 6
+PLANTED, DECOYS, NOISE, BUDGET = 7, 53, 140, 1500
 
 
-def planted_problem(seed, decoys=54):
+def planted_problem(seed):
     """Each planted gene marks one class. The decoys pass any filter, but all say the same thing."""
     rng = np.random.default_rng(seed)
-    y = np.repeat(np.arange(PLANTED + 2), 8)
-    X = rng.normal(size=(len(y), PLANTED + decoys + 140))
-    X[:, :PLANTED] += 5 * (y[:, None] == np.arange(PLANTED))
-    X[:, PLANTED : PLANTED + decoys] += 5 * (y[:, None] == PLANTED)
-    return X, y
+    y = np.repeat(np.arange(PLANTED + 2), 7)
+    marked = rng.permutation([*range(PLANTED), *[PLANTED] * DECOYS, *[-1] * NOISE])
+    return rng.normal(size=(len(y), len(marked))) + 6 * (y[:, None] == marked), y, marked
 
 
-def found(search, seed, max_genes=12):
-    search = search.with_budget(1000).set_params(random_state=seed, max_genes=max_genes)
-    return search.fit(*planted_problem(seed)).get_support()[:PLANTED].sum()
+def best_random_panel(X, y, pool, size, classifier):
+    """Random search with the same classifier and budget, among panels of the same size."""
+    rng = np.random.default_rng(0)
+    panels = rng.permuted(np.tile(pool, (BUDGET, 1)), axis=1)[:, :size]
+    scorer = LeaveOneOutScorer(scale(X), y, classifier=classifier)
+    return panels[scorer.count_errors(panels, np.full(BUDGET, len(y))).argmin()]
 
 
 @each_search
 def test_finds_planted_genes_better_than_random_search(search):
-    ours = np.mean([found(search, seed) for seed in range(6)])
-    blind = np.mean([found(rivals.RandomSearch(), seed) for seed in range(6)])
-    assert ours > blind, (ours, blind)
+    ours = blind = 0
+    for seed in range(6):
+        X, y, marked = planted_problem(seed)
+        panel = search.with_budget(BUDGET).set_params(random_state=seed).fit(X, y).get_support(True)
+        # Random search gets a perfect filter too, except against IBPSO, which has none, and EPSO,
+        # which picks genes by its filter alone and steers only their number.
+        unfiltered = isinstance(search, rivals.IBPSOSelector | rivals.EPSOSelector)
+        pool = np.flatnonzero((marked >= 0) | unfiltered)
+        control = best_random_panel(X, y, pool, len(panel), search.classifier)
+        ours += np.isin(marked[panel], range(PLANTED)).sum()
+        blind += np.isin(marked[control], range(PLANTED)).sum()
+    assert ours > blind
 
 
 @each_search
@@ -62,7 +73,7 @@ def test_runs_on_noise_and_on_constant_genes(search, toy):
 
 
 def test_a_larger_budget_lifts_the_limit_on_rounds():
-    problem = planted_problem(0)
+    problem = planted_problem(0)[:2]
     assert rivals.GASelector(random_state=0).fit(*problem).n_evaluations_ <= 420
     assert rivals.GASelector(random_state=0).with_budget(900).fit(*problem).n_evaluations_ == 900
 
@@ -114,9 +125,9 @@ def test_the_seed_decides_the_panel_and_units_do_not(real):
     ],
 )
 def test_each_ablation_changes_the_search(change, real):
-    colon, whole = real("Colon"), GSPSelector(max_evaluations=1500, random_state=0)
+    srbct, whole = real("SRBCT"), GSPSelector(max_evaluations=6000, random_state=0)
     histories = [
-        search.fit(colon.X, colon.y).fit_details()["history"]
+        search.fit(srbct.X, srbct.y).fit_details()["history"]
         for search in (whole, clone(whole).set_params(**change))
     ]
     assert histories[0] != histories[1]

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from arrayaudit.methods.fitness import Fitness
 from arrayaudit.methods.gsp.rivals.masks import PersonalBests, coin_flips, random_masks
-from arrayaudit.methods.information_gain import gain_ratio
+from arrayaudit.methods.information_gain import gain_ratio, information_gain
 from arrayaudit.methods.loo import Classifier
 from arrayaudit.methods.selector import SubsetSearch, informative_genes
 from arrayaudit.methods.settings import setting
@@ -59,7 +59,8 @@ class IBPSOSelector(SubsetSearch):
     def _search(
         self, fitness: Fitness, X: np.ndarray, y: np.ndarray, rng: np.random.Generator
     ) -> None:
-        genes = rng.permutation(X.shape[1]) if self.max_genes else np.arange(X.shape[1])
+        # A cap keeps the genes that come first.
+        genes = np.argsort(-information_gain(X, y)) if self.max_genes else np.arange(X.shape[1])
         swarm = random_masks(rng, self.particles, len(genes), density=0.5)
         speed = np.zeros(swarm.shape, dtype=np.float32)
         merit = fitness.of_masks(swarm, genes)

@@ -1,0 +1,41 @@
+"""Benchmarks print a table, then check its target. Each side gets one thread, in the same run."""
+
+import time
+
+import pandas as pd
+import pytest
+from threadpoolctl import threadpool_limits
+
+from arrayaudit.datasets import load_datasets
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    with threadpool_limits(1):
+        yield
+
+
+@pytest.fixture
+def gems():
+    """The GEMS sets that are at hand: all that `make reproduce` has downloaded."""
+    return load_datasets(["GEMS"])
+
+
+@pytest.fixture
+def timed():
+    def run(function, *arguments):
+        started = time.perf_counter()
+        result = function(*arguments)
+        return time.perf_counter() - started, result
+
+    return run
+
+
+@pytest.fixture
+def show():
+    def table(title, rows):
+        frame = pd.DataFrame.from_dict(rows, orient="index")
+        print(f"\n\n{title}\n\n{frame.to_markdown(floatfmt=',.6g')}\n")
+        return frame
+
+    return table
