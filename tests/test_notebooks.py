@@ -11,7 +11,14 @@ from arrayaudit import paths
 from arrayaudit.cli import main
 from arrayaudit.runner.plan import Step, defaults, notebooks, plan
 
-SMALL = {"runs": 2, "folds": 2, "repeats": 1, "budgets": [20, 60], "equal_budget": 100}
+SMALL = {
+    "runs": 2,
+    "folds": 2,
+    "repeats": 1,
+    "budgets": [20, 60],
+    "equal_budget": 100,
+    "sizes": [1, 3],
+}
 
 
 @pytest.mark.parametrize("profile", ["quick", "standard", "paper"])

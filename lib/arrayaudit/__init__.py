@@ -9,6 +9,7 @@ _HOMES = {
     "load_dataset": "datasets",
     "loo_svm_predict": "methods.loo",
     "GSPSelector": "methods.gsp.search",
+    "EnsembleNetClassifier": "methods.ensemble.classifier",
 }
 __all__ = list(_HOMES)
 

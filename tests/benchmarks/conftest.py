@@ -1,5 +1,6 @@
 """Benchmarks print a table, then check its target. Each side gets one thread, in the same run."""
 
+import os
 import time
 
 import pandas as pd
@@ -7,6 +8,9 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from arrayaudit.datasets import load_datasets
+from arrayaudit.evaluation.fold import KERAS_THREADS
+
+os.environ.update(dict.fromkeys(KERAS_THREADS, "1"))
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,15 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
-from arrayaudit.evaluation import by_run, evaluate, own_score, stratified_folds
+from arrayaudit.evaluation import (
+    by_run,
+    evaluate,
+    leave_one_out,
+    original_split,
+    own_score,
+    random_splits,
+    stratified_folds,
+)
 from arrayaudit.evaluation.fold import fit_fold
 from arrayaudit.methods.gsp import rivals
 from arrayaudit.methods.gsp.search import GEPSelector, GSPSelector
@@ -80,3 +88,31 @@ def test_that_comparison_would_catch_a_leak(toy):
         for each in (data, moved)
     ]
     assert fits[0]["history"][0] != fits[1]["history"][0]
+
+
+def test_leave_one_out_holds_out_each_profile_once(real):
+    splits = list(leave_one_out().splits(real("SRBCT")))
+    assert sorted(sample for split in splits for sample in split.test) == list(range(83))
+    assert [split.test.tolist() for split in splits if len(split.test) > 1] == [[9, 72]]
+    assert all(len(split.train) + len(split.test) == 83 for split in splits)
+
+
+def test_the_original_split_is_the_studys(toy):
+    data = toy()
+    with pytest.raises(ValueError, match="no test set"):
+        next(original_split().splits(data))
+    study = replace(data, test=np.arange(36) >= 30)
+    first, second = original_split(2).splits(study)
+    assert first.test.tolist() == second.test.tolist() == list(range(30, 36))
+    assert first.train.tolist() == study.training_part().y.index.tolist() == list(range(30))
+    assert first.seed != second.seed
+
+
+def test_random_splits_are_stratified_and_differ(toy):
+    data = toy(samples=47, classes=2)
+    splits = list(random_splits(25, 20).splits(data))
+    assert {(len(split.train), len(split.test)) for split in splits} == {(22, 25)}
+    assert {tuple(sorted(data.y[split.test].value_counts())) for split in splits} == {(12, 13)}
+    assert len({tuple(split.test) for split in splits}) == 20
+    with pytest.raises(ValueError, match="can't spare"):
+        next(random_splits(47, 1).splits(data))

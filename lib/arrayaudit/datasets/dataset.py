@@ -27,6 +27,14 @@ class Dataset:
             f"<Dataset {self.name}: {samples} samples x {genes} genes, {self.y.nunique()} classes>"
         )
 
+    def training_part(self) -> "Dataset":
+        """Without the study's own test set, if it has one."""
+        return (
+            self
+            if self.test is None
+            else Dataset(self.name, self.X[~self.test], self.y[~self.test])
+        )
+
     def fingerprint(self) -> str:
         """A checksum of the values and gene names."""
         digest = hashlib.sha256(np.ascontiguousarray(self.X, dtype=float).data)

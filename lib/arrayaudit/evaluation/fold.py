@@ -1,5 +1,7 @@
 """The unit of work: one fit on one fold. It reads no file and writes none."""
 
+import os
+import sys
 import time
 from typing import Any
 
@@ -9,6 +11,9 @@ from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
 _THREAD_POOLS = ThreadpoolController()
+# TensorFlow and JAX read these once, as they start.
+KERAS_THREADS = ["TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "PJRT_NPROC"]
+KERAS_MODULE = "arrayaudit.methods.backend"
 
 
 def fit_fold(
@@ -23,6 +28,9 @@ def fit_fold(
     model = clone(estimator)
     model.set_params(**{name: seed for name in model.get_params() if name.endswith("random_state")})
     steps = [step for _, step in model.steps] if isinstance(model, Pipeline) else [model]
+    for limit in KERAS_THREADS:
+        os.environ.setdefault(limit, "1")
+    traced_before = _tracing_seconds()
     started, cpu_started = time.perf_counter(), time.process_time()
     with _THREAD_POOLS.limit(limits=1):  # so that sums round alike with any number of jobs
         model.fit(X[train], labels[train])
@@ -36,7 +44,14 @@ def fit_fold(
     for step in steps:
         if hasattr(step, "fit_details"):
             outcome["details"] |= step.fit_details()
+        if getattr(step, "uses_keras", False):
+            outcome["details"]["tracing_seconds"] = _tracing_seconds() - traced_before
+            outcome["details"]["device"] = sys.modules[KERAS_MODULE].device()
     return outcome
+
+
+def _tracing_seconds() -> float:
+    return sys.modules[KERAS_MODULE].Compiled.seconds if KERAS_MODULE in sys.modules else 0.0
 
 
 def _own_predictions(steps: list[Any]) -> dict[str, Any]:

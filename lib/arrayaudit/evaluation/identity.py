@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import inspect
+import os
 import sys
 from functools import cache
 from importlib import metadata
@@ -67,7 +68,10 @@ def _add_definition(definition: Any, code: dict[str, str]) -> None:
 def _add_module(module: str, code: dict[str, str]) -> None:
     package, *inside = module.split(".")
     if package in LIBRARIES:
-        code[package] = _version(package)
+        code[package] = _version(LIBRARIES[package])
+        if package == "keras":
+            backend = os.environ.get("KERAS_BACKEND") or "tensorflow"
+            code[backend] = _version(backend)
     elif package == "arrayaudit" and module not in code:
         path = PACKAGE.joinpath(*inside)
         path = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
@@ -91,8 +95,8 @@ def _read(path: Path) -> tuple[str, list[str]]:
 
 
 @cache
-def _version(package: str) -> str:
-    return metadata.version(LIBRARIES[package])
+def _version(distribution: str) -> str:
+    return metadata.version(distribution)
 
 
 def _checksum(content: bytes) -> str:

@@ -93,6 +93,43 @@ def stratified_folds(folds: int, repeats: int = 1) -> Protocol:
     return Protocol(f"{folds}-fold", repeats, test_sets)
 
 
+def leave_one_out(repeats: int = 1) -> Protocol:
+    """Each sample in turn, with any copies of it. Repeats differ only in their seeds."""
+
+    def test_sets(dataset: Dataset, *_: object) -> list[np.ndarray]:
+        return [
+            np.flatnonzero(dataset.profile_ids == one) for one in np.unique(dataset.profile_ids)
+        ]
+
+    return Protocol("leave-one-out", repeats, test_sets)
+
+
+def original_split(repeats: int = 1) -> Protocol:
+    """The study's own training and test sets. Repeats differ only in their seeds."""
+
+    def test_sets(dataset: Dataset, *_: object) -> list[np.ndarray]:
+        if dataset.test is None:
+            raise ValueError(f"{dataset.name} has no test set of its own.")
+        return [np.flatnonzero(dataset.test)]
+
+    return Protocol("the study's test set", repeats, test_sets)
+
+
+def random_splits(test_size: int, repeats: int) -> Protocol:
+    """A new stratified test set of ``test_size`` profiles in each repeat."""
+
+    def test_sets(
+        dataset: Dataset, labels: np.ndarray, rng: np.random.Generator
+    ) -> list[np.ndarray]:
+        place = _dealing_order(dataset, labels, rng)
+        if not 0 < test_size <= place.max():
+            raise ValueError(f"{dataset.name} can't spare a test set of {test_size} samples.")
+        evenly = ((np.arange(test_size) + rng.random()) * (place.max() + 1) / test_size).astype(int)
+        return [np.flatnonzero(np.isin(place, evenly))]
+
+    return Protocol(f"{test_size} random test samples", repeats, test_sets)
+
+
 def _dealing_order(dataset: Dataset, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Each sample's place in a shuffled deck that is sorted by class. Duplicates share a place."""
     _, first_copies = np.unique(dataset.profile_ids, return_index=True)

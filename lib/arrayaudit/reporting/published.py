@@ -35,6 +35,10 @@ class Published:
             self.holds
         ]
 
+    def compare_leak_free(self, ours: pd.Series) -> pd.DataFrame:
+        """``compare``, for a protocol that is leak-free as published."""
+        return self.compare(ours).rename(columns={AS_PUBLISHED: LEAK_FREE})
+
     def compare(self, as_published: pd.Series, leak_free: pd.Series | None = None) -> pd.DataFrame:
         """Published, rerun and (where the paper leaks) leak-free figures, each with a verdict."""
         rerun = {AS_PUBLISHED: as_published} | ({} if leak_free is None else {LEAK_FREE: leak_free})

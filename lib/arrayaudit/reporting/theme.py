@@ -39,6 +39,8 @@ FIXED = {
     "mABC": WINE,
     "SVM": BLACK,
     "random search": GREY,
+    "ensemble": GREEN,
+    "bagged trees": ORANGE,
 }
 
 

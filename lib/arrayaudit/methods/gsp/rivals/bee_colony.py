@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from scipy.stats import rankdata
 
 from arrayaudit.methods.fitness import Fitness, as_subsets
+from arrayaudit.methods.gene_statistics import rank_separation
 from arrayaudit.methods.selector import SubsetSearch
 from arrayaudit.methods.settings import setting
 
@@ -35,7 +35,9 @@ class MABCSelector(SubsetSearch):
     def _search(
         self, fitness: Fitness, X: np.ndarray, y: np.ndarray, rng: np.random.Generator
     ) -> None:
-        genes = np.argsort(-_kruskal_wallis(X, y), kind="stable")[: self.top_genes]
+        codes = np.unique(y, return_inverse=True)[1]
+        (separation,) = rank_separation(X, codes, np.ones((1, len(y))))
+        genes = np.argsort(-separation, kind="stable")[: self.top_genes]
         pheromone = np.zeros(X.shape[1])
         width, everyone = min(self.slots, fitness.max_genes), np.arange(self.sources)
 
@@ -65,10 +67,3 @@ class MABCSelector(SubsetSearch):
             pheromone += np.bincount(good[good >= 0], minlength=len(pheromone))
             spent = (failures >= self.limit) & (merit < merit.max())
             (food[spent], merit[spent]), failures[spent] = scout(spent.sum()), 0
-
-
-def _kruskal_wallis(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The statistic per gene, over n - 1: the share of the ranks' variance between classes."""
-    ranks = rankdata(X, axis=0) - (len(y) + 1) / 2
-    between = sum(ranks[y == c].sum(axis=0) ** 2 / np.sum(y == c) for c in np.unique(y))
-    return between / np.maximum((ranks**2).sum(axis=0), 1e-12)

@@ -1,0 +1,40 @@
+"""Intervals and tests. Repeats score the same samples again, so each uses one repeat only."""
+
+import pandas as pd
+from statsmodels.stats.contingency_tables import mcnemar
+from statsmodels.stats.proportion import proportion_confint
+
+from arrayaudit.evaluation.metrics import per_sample
+
+
+def counts_with_intervals(runs: pd.DataFrame, rows: list[str]) -> pd.DataFrame:
+    """The first repeat's count with its exact 95% interval, and accuracy over all repeats."""
+    groups = runs.sort_values("repeat", kind="stable").groupby(rows, sort=False)
+    first = groups[["correct", "total"]].first()
+    low, high = proportion_confint(first["correct"], first["total"], method="beta")
+    table = pd.DataFrame(
+        {
+            "first run": first["correct"].astype(str) + "/" + first["total"].astype(str),
+            "95% interval": (100 * low).map("{:.1f} to ".format)
+            + (100 * high).map("{:.1f}".format),
+        }
+    )
+    return table.join(groups["accuracy"].agg(runs="size", mean="mean", lowest="min", highest="max"))
+
+
+def mcnemar_against(folds: pd.DataFrame, reference: str, rows: list[str]) -> pd.DataFrame:
+    """McNemar's exact test of each other method against ``reference``, on the first repeat.
+
+    ``rows`` must include "method". Without "dataset", the data sets' samples are pooled.
+    """
+    samples = per_sample(folds[folds["repeat"] == 0])
+    same_sample = ["dataset", "protocol", "design", "labels", "sample"]
+    is_reference = samples["method"] == reference
+    pairs = samples[~is_reference].merge(
+        samples.loc[is_reference, [*same_sample, "correct"]], on=same_sample, suffixes=("", "_too")
+    )
+    lost, won = f"only {reference} right", "only this one right"
+    pairs[lost] = pairs["correct_too"] & ~pairs["correct"]
+    pairs[won] = pairs["correct"] & ~pairs["correct_too"]
+    table = pairs.groupby(rows, sort=False)[[lost, won]].sum()
+    return table.assign(p=[mcnemar([[0, b], [c, 0]]).pvalue for b, c in table.to_numpy()])

@@ -1,0 +1,1 @@
+"""The bagged ensemble of neural networks (Liu et al. 2004)."""
