@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 PROFILE ?= quick
 BIN := $(VENV)/bin
+CUDA := $(shell nvidia-smi --list-gpus >/dev/null 2>&1 && echo '[cuda]')
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.lock
 
 .PHONY: help reproduce test lint lab bench lock
@@ -36,7 +37,7 @@ $(BIN)/python:
 
 $(VENV)/.installed: pyproject.toml requirements.lock | $(BIN)/python
 	@echo 'Installing into $(VENV), and compiling the kernels. This takes a few minutes, once.'
-	$(INSTALL) --editable .
+	$(INSTALL) --editable '.$(CUDA)'
 	$(BIN)/python -c 'from arrayaudit import GSPSelector'
 	@touch $@
 

@@ -10,6 +10,7 @@ _HOMES = {
     "loo_svm_predict": "methods.loo",
     "GSPSelector": "methods.gsp.search",
     "EnsembleNetClassifier": "methods.ensemble.classifier",
+    "MGANFBClassifier": "methods.mgan_fb.classifier",
 }
 __all__ = list(_HOMES)
 

@@ -1,5 +1,7 @@
 """Run the notebooks in order."""
 
+import os
+import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +14,8 @@ from arrayaudit.runner.execute import execute
 from arrayaudit.runner.plan import Step
 from arrayaudit.runner.progress_bar import ProgressBar
 
+XLA_CACHE = "--tf_xla_persistent_cache_directory="
+
 
 def reproduce(steps: Sequence[Step], out: Path, jobs: int | None, strict: bool) -> None:
     """Execute ``steps`` into ``out``. With ``strict``, a missing data set stops the run at once."""
@@ -23,11 +27,13 @@ def reproduce(steps: Sequence[Step], out: Path, jobs: int | None, strict: bool) 
         raise DataUnavailableError("\n".join(["Data sets are missing.", *lost]))
 
     out.mkdir(parents=True, exist_ok=True)
-    with ProgressBar(runnable) as bar:
+    with ProgressBar(runnable) as bar, tempfile.TemporaryDirectory() as compiled:
         environment = {
             "ARRAYAUDIT_OUT": str(out.resolve()),
             "ARRAYAUDIT_PROGRESS": str(bar.note),
             "ARRAYAUDIT_OFFLINE": "1",  # every download has been tried already
+            # What one worker has compiled, the others and later notebooks load.
+            "TF_XLA_FLAGS": f"{os.environ.get('TF_XLA_FLAGS', '')} {XLA_CACHE}'{compiled}'",
         } | ({"ARRAYAUDIT_JOBS": str(jobs)} if jobs else {})
         for number, step in enumerate(runnable, start=1):
             bar.notebook, started = f"{number}/{len(runnable)} {step.name}", time.monotonic()

@@ -21,7 +21,8 @@ def plain_loop(X, y, X_new):
     for _ in range(100):
         rows = rng.integers(len(y), size=len(y))
         R, labels = X[rows], y[rows]
-        by_rank = np.argsort(-np.abs(stats.ranksums(R[labels == 0], R[labels == 1])[0]))[:30]
+        ranked = stats.mannwhitneyu(R[labels == 0], R[labels == 1], method="asymptotic")
+        by_rank = np.argsort(ranked.pvalue)[:30]
         t2 = np.nan_to_num(stats.ttest_ind(R[labels == 0], R[labels == 1])[0] ** 2)
         score = t2 / (t2 + len(y) - 2)
         better = sorted(groups, key=lambda genes, score=score: score[genes].mean())[25:]

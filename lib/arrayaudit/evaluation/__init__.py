@@ -8,6 +8,7 @@ from arrayaudit.evaluation.protocols import (
     own_score,
     random_splits,
     stratified_folds,
+    train_on_everything,
 )
 
 __all__ = [
@@ -21,4 +22,5 @@ __all__ = [
     "per_sample",
     "random_splits",
     "stratified_folds",
+    "train_on_everything",
 ]

@@ -1,6 +1,7 @@
 """Run methods on data sets under protocols, in parallel. Stored folds are not run again."""
 
 import os
+import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from joblib.externals.loky import process_executor
 from sklearn.base import BaseEstimator
 
 from arrayaudit import paths
@@ -16,8 +18,13 @@ from arrayaudit.errors import ArrayAuditError
 from arrayaudit.evaluation.fold import fit_fold
 from arrayaudit.evaluation.identity import identify
 from arrayaudit.evaluation.progress import track
-from arrayaudit.evaluation.protocols import LEAK_FREE, Protocol
+from arrayaudit.evaluation.protocols import Protocol
 from arrayaudit.evaluation.store import FoldStore, Record, key_of
+
+# joblib replaces a worker that has grown by 300 MB, and Keras's traces would be lost each time.
+# At this size that is welcome, and needs no warning: it frees the traces of finished data sets.
+WORKER_GROWTH = 2_000_000_000
+warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
 
 
 @dataclass(frozen=True)
@@ -42,8 +49,10 @@ def evaluate(
     records = {fold.key: record for fold in folds if (record := store.get(fold.key))}
     pending = {fold.key: fold for fold in folds if fold.key not in records}
     if pending:
-        # Mixed up, so that the pace so far says how long the rest will take.
-        tasks = (delayed(_attempt)(key, pending[key].arguments) for key in sorted(pending))
+        # A data set at a time, as its folds share Keras's traces. Within it they are mixed up, so
+        # that the pace so far says how long the rest will take.
+        order = sorted(pending, key=lambda key: (pending[key].inputs["data_sha256"], key))
+        tasks = (delayed(_attempt)(key, pending[key].arguments) for key in order)
         jobs = int(os.environ.get("ARRAYAUDIT_JOBS") or -1)
         parallel = Parallel(jobs, return_as="generator_unordered", batch_size=1)
         try:
@@ -77,7 +86,7 @@ def _plan(
                     "test": split.test.tolist(),
                     "truth": split.labels[split.test].tolist(),
                 }
-                held_out = split.test if protocol.name == LEAK_FREE else None
+                held_out = split.test if protocol.test_sets else None
                 for method, estimator in methods.items():
                     names = {
                         "dataset": name,
@@ -98,6 +107,7 @@ class _FoldError(Exception):
 
 
 def _attempt(key: str, arguments: tuple[Any, ...]) -> tuple[str, Record]:
+    process_executor._MAX_MEMORY_LEAK_SIZE = WORKER_GROWTH  # it has no public setting
     try:
         return key, fit_fold(*arguments)
     except Exception as error:

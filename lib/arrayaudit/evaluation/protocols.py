@@ -33,6 +33,7 @@ class Protocol:
     repeats: int
     test_sets: TestSets | None = None
     shuffles_labels: bool = False
+    trains_on_test: bool = False
 
     def __post_init__(self) -> None:
         if self.repeats < 1:
@@ -40,7 +41,7 @@ class Protocol:
 
     @property
     def name(self) -> str:
-        return LEAK_FREE if self.test_sets else AS_PUBLISHED
+        return LEAK_FREE if self.test_sets and not self.trains_on_test else AS_PUBLISHED
 
     def shuffled(self) -> "Protocol":
         """The same protocol on labels shuffled anew in each repeat, as a control."""
@@ -59,7 +60,7 @@ class Protocol:
                 continue
             rng, profiles = _generator(dataset.name, repeat, "folds"), dataset.profile_ids
             for fold, test in enumerate(self.test_sets(dataset, labels, rng)):
-                train = everyone[~np.isin(profiles, profiles[test])]
+                train = everyone[~np.isin(profiles, profiles[test]) | self.trains_on_test]
                 yield Split(repeat, fold, seed_for(dataset.name, repeat, fold), labels, train, test)
 
 
@@ -115,19 +116,26 @@ def original_split(repeats: int = 1) -> Protocol:
     return Protocol("the study's test set", repeats, test_sets)
 
 
-def random_splits(test_size: int, repeats: int) -> Protocol:
-    """A new stratified test set of ``test_size`` profiles in each repeat."""
+def random_splits(test_size: int | float, repeats: int) -> Protocol:
+    """A new stratified test set of ``test_size`` profiles (or that share) in each repeat."""
 
     def test_sets(
         dataset: Dataset, labels: np.ndarray, rng: np.random.Generator
     ) -> list[np.ndarray]:
         place = _dealing_order(dataset, labels, rng)
-        if not 0 < test_size <= place.max():
-            raise ValueError(f"{dataset.name} can't spare a test set of {test_size} samples.")
-        evenly = ((np.arange(test_size) + rng.random()) * (place.max() + 1) / test_size).astype(int)
+        size = test_size if isinstance(test_size, int) else round(test_size * (place.max() + 1))
+        if not 0 < size <= place.max():
+            raise ValueError(f"{dataset.name} can't spare a test set of {size} samples.")
+        evenly = ((np.arange(size) + rng.random()) * (place.max() + 1) / size).astype(int)
         return [np.flatnonzero(np.isin(place, evenly))]
 
-    return Protocol(f"{test_size} random test samples", repeats, test_sets)
+    amount = f"{test_size}" if isinstance(test_size, int) else f"{test_size:.0%}"
+    return Protocol(f"{amount} random test samples", repeats, test_sets)
+
+
+def train_on_everything(repeats: int) -> Protocol:
+    """As MGAN-FB's paper has it: train on all the samples, and test on a fifth of them."""
+    return replace(random_splits(0.2, repeats), design="trained on all", trains_on_test=True)
 
 
 def _dealing_order(dataset: Dataset, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:

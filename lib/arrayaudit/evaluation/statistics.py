@@ -1,6 +1,8 @@
-"""Intervals and tests. Repeats score the same samples again, so each uses one repeat only."""
+"""Intervals and tests. Repeats score the same samples again, so none counts them as new ones."""
 
+import numpy as np
 import pandas as pd
+from scipy.stats import friedmanchisquare, studentized_range
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.proportion import proportion_confint
 
@@ -38,3 +40,16 @@ def mcnemar_against(folds: pd.DataFrame, reference: str, rows: list[str]) -> pd.
     pairs[won] = pairs["correct"] & ~pairs["correct_too"]
     table = pairs.groupby(rows, sort=False)[[lost, won]].sum()
     return table.assign(p=[mcnemar([[0, b], [c, 0]]).pvalue for b, c in table.to_numpy()])
+
+
+def friedman(scores: pd.DataFrame) -> tuple[pd.Series, float]:
+    """Each method's mean rank (1 is best) over data sets x methods, and the test's p value."""
+    scores = scores.round(9)  # so that equal scores tie
+    ranks = scores.rank(axis=1, ascending=False).mean()
+    return ranks, friedmanchisquare(*scores.to_numpy().T).pvalue
+
+
+def critical_difference(methods: int, datasets: int, alpha: float = 0.05) -> float:
+    """Nemenyi's: two mean ranks differ if they are further apart than this."""
+    q = studentized_range.ppf(1 - alpha, methods, np.inf) / np.sqrt(2)
+    return q * np.sqrt(methods * (methods + 1) / (6 * datasets))

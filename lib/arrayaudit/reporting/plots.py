@@ -91,7 +91,13 @@ def flowchart(
         style = {"arrowstyle": "-|>", "color": BLACK} | ends
         axes.annotate("", tuple(places[end]), tuple(places[start]), arrowprops=style, zorder=4)
         middle = tuple((places[start] + places[end]) / 2)
-        axes.annotate("".join(label), middle, (4, 3), textcoords="offset points", style="italic")
+        level = places[start, 1] == places[end, 1]
+        look = {
+            "textcoords": "offset points",
+            "style": "italic",
+            "ha": "center" if level else "left",
+        }
+        axes.annotate("".join(label), middle, (0 if level else 4, 3), **look)
     axes.set(xlim=(places[:, 0].min() - 0.5, places[:, 0].max() + 0.5))
     axes.set(ylim=(places[:, 1].max() + 0.4, places[:, 1].min() - 0.4))
     axes.axis("off")

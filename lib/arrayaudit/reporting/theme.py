@@ -41,6 +41,16 @@ FIXED = {
     "random search": GREY,
     "ensemble": GREEN,
     "bagged trees": ORANGE,
+    "MGAN-FB": BLUE,
+    "MGAN-FB (BP)": SKY,
+    "µ-Relief + SVM": GREEN,
+    "NCFS + SVM": OLIVE,
+    "WELM": ORANGE,
+    "PNN": GREY,
+    "DAGSVM": BLACK,
+    "BiGAN": RED,
+    "EGBAD": PINK,
+    "MAD-GAN": WINE,
 }
 
 

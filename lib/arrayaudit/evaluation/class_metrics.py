@@ -1,0 +1,54 @@
+"""Measures that treat each class alike, from a repeat's predictions pooled over its folds."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from arrayaudit.evaluation.metrics import RUN
+
+
+def pooled_scores(folds: pd.DataFrame) -> pd.DataFrame:
+    """Samples x classes, indexed by true class. A class that a fold never saw scores lowest."""
+    parts = [pd.DataFrame(fold.scores, fold.truth, fold.classes) for fold in folds.itertuples()]
+    scores = pd.concat(parts)
+    return scores.reindex(columns=scores.index.unique().sort_values()).fillna(-np.inf)
+
+
+def per_class(folds: pd.DataFrame) -> pd.DataFrame:
+    """One row per class and repeat, with that class against the rest."""
+    rows = []
+    for names, run in folds.groupby(RUN, sort=False):
+        scores, predicted = pooled_scores(run), np.concatenate(run["predicted"].tolist())
+        for label, score in scores.items():
+            member, called = scores.index == label, predicted == label
+            size, hits = member.sum(), np.sum(member & called)
+            pairs_won = rankdata(score)[member].sum() - size * (size + 1) / 2
+            measures = {
+                "class": label,
+                "size": size,
+                "recall": hits / size,
+                "specificity": np.mean(~called[~member]),
+                "F1": 2 * hits / (size + called.sum()),
+                "AUC": pairs_won / size / np.sum(~member),
+            }
+            rows.append(dict(zip(RUN, names, strict=True)) | measures)
+    return pd.DataFrame(rows)
+
+
+def over_classes(classes: pd.DataFrame) -> pd.DataFrame:
+    """One row per repeat, in percent, from the rows of ``per_class``.
+
+    "G-mean" is MGAN-FB's Eq. 15, over recall x specificity; "usual G-mean" is over recall alone.
+    """
+
+    def summary(run: pd.DataFrame) -> pd.Series:
+        measures = {
+            "accuracy": np.average(run["recall"], weights=run["size"]),
+            "F1": run["F1"].mean(),
+            "G-mean": np.prod(run["recall"] * run["specificity"]) ** (1 / len(run)),
+            "usual G-mean": np.prod(run["recall"]) ** (1 / len(run)),
+            "AUC": run["AUC"].mean(),
+        }
+        return 100 * pd.Series(measures)
+
+    return classes.groupby(RUN, sort=False).apply(summary, include_groups=False).reset_index()
