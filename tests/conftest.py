@@ -1,9 +1,24 @@
+import os
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from arrayaudit.datasets import Dataset, load_dataset
 from arrayaudit.errors import CorruptDataError, DataUnavailableError
+from arrayaudit.reproduce import XLA_CACHE
+
+
+@pytest.fixture(scope="session")
+def common_folder(tmp_path_factory):
+    """One folder for all the test processes of this run."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compile_once(common_folder):
+    os.environ["TF_XLA_FLAGS"] = f"{XLA_CACHE}'{common_folder / 'compiled'}'"
 
 
 @pytest.fixture(autouse=True)

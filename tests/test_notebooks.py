@@ -36,22 +36,21 @@ def test_a_notebook_is_stored_clean_with_its_quick_parameters(name):
 
 
 @pytest.mark.parametrize("name", [name for name in notebooks() if "datasets" in defaults(name)])
-def test_a_notebook_runs_on_a_bundled_set(name, tmp_path):
+def test_a_notebook_runs_on_a_bundled_set(name, common_folder):
+    out = common_folder / "notebooks"  # so that they share their folds, as in a real run
     (step,) = plan("quick", only=[name])
     bundled = [dataset for dataset in step.datasets if dataset in ("SRBCT", "Colon")]
     if not bundled:
         pytest.skip("it runs on no bundled set")
     small = [f"--set={key}={value}" for key, value in SMALL.items() if key in step.parameters]
     assert (
-        main(
-            ["reproduce", f"--only={name}", f"--datasets={bundled[0]}", f"--out={tmp_path}", *small]
-        )
+        main(["reproduce", f"--only={name}", f"--datasets={bundled[0]}", f"--out={out}", *small])
         == 0
     )
 
-    assert list((tmp_path / "tables" / name).glob("*.csv"))
-    assert list((tmp_path / "figures" / name).glob("*.png"))
-    executed = nbformat.read(tmp_path / "notebooks" / f"{name}.ipynb", as_version=4)
+    assert list((out / "tables" / name).glob("*.csv"))
+    assert list((out / "figures" / name).glob("*.png"))
+    executed = nbformat.read(out / "notebooks" / f"{name}.ipynb", as_version=4)
     outputs = [output for cell in executed.cells for output in cell.get("outputs", [])]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     prose = " ".join(output.get("data", {}).get("text/markdown", "") for output in outputs)

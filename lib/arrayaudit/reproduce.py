@@ -33,7 +33,7 @@ def reproduce(steps: Sequence[Step], out: Path, jobs: int | None, strict: bool) 
             "ARRAYAUDIT_PROGRESS": str(bar.note),
             "ARRAYAUDIT_OFFLINE": "1",  # every download has been tried already
             # What one worker has compiled, the others and later notebooks load.
-            "TF_XLA_FLAGS": f"{os.environ.get('TF_XLA_FLAGS', '')} {XLA_CACHE}'{compiled}'",
+            "TF_XLA_FLAGS": f"{XLA_CACHE}'{compiled}' {os.environ.get('TF_XLA_FLAGS', '')}",
         } | ({"ARRAYAUDIT_JOBS": str(jobs)} if jobs else {})
         for number, step in enumerate(runnable, start=1):
             bar.notebook, started = f"{number}/{len(runnable)} {step.name}", time.monotonic()

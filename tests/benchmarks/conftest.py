@@ -13,6 +13,11 @@ from arrayaudit.evaluation.fold import KERAS_THREADS
 os.environ.update(dict.fromkeys(KERAS_THREADS, "1"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def compile_once():
+    """Not here: compiling is part of what is timed."""
+
+
 @pytest.fixture(autouse=True)
 def one_thread():
     with threadpool_limits(1):

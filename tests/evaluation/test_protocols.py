@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.neighbors import KNeighborsClassifier
 
 from arrayaudit.evaluation import (
     by_run,
@@ -12,6 +13,7 @@ from arrayaudit.evaluation import (
     own_score,
     random_splits,
     stratified_folds,
+    train_on_everything,
 )
 from arrayaudit.evaluation.fold import fit_fold
 from arrayaudit.methods.gsp import rivals
@@ -116,3 +118,12 @@ def test_random_splits_are_stratified_and_differ(toy):
     assert len({tuple(split.test) for split in splits}) == 20
     with pytest.raises(ValueError, match="can't spare"):
         next(random_splits(47, 1).splits(data))
+
+
+def test_training_on_everything_is_named_as_published_and_scores_memory(toy):
+    protocols = train_on_everything(2), random_splits(0.2, 2)
+    data, method = {"noise": toy(samples=100, shift=0)}, {"1-NN": KNeighborsClassifier(1)}
+    runs = by_run(evaluate(data, method, *protocols)).groupby("protocol")
+    assert runs["total"].min().tolist() == [20, 20]
+    assert runs["accuracy"].min()["as published"] == 100
+    assert runs["accuracy"].max()["leak-free"] < 70

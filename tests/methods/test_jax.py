@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 
-@pytest.mark.parametrize("folder", ["ensemble"])
+@pytest.mark.parametrize("folder", ["ensemble", "mgan_fb"])
 def test_the_keras_tests_pass_under_jax(folder):
     command = [sys.executable, "-m", "pytest", "-q", Path(__file__).with_name(folder)]
     environment = os.environ | {"KERAS_BACKEND": "jax"}

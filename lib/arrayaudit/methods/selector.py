@@ -16,13 +16,13 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils import Tags
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from arrayaudit.methods.fitness import BudgetSpent, Fitness
 from arrayaudit.methods.information_gain import information_gain
+from arrayaudit.methods.inputs import training_data
 from arrayaudit.methods.loo import Classifier, LeaveOneOutScorer
-from arrayaudit.methods.settings import Seed, check_settings, generator, setting
+from arrayaudit.methods.settings import Seed, generator, setting
 
 SCALERS = {"standard": StandardScaler, "range": MinMaxScaler}
 # So small that the number of genes only settles ties in accuracy.
@@ -68,14 +68,8 @@ class SubsetSearch(SelectorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Search ``X`` (samples x genes, raw values) for genes that predict the labels ``y``."""
-        check_settings(self)
-        values, labels = validate_data(
-            self, X, y, dtype=float, ensure_all_finite="allow-nan", ensure_min_samples=2
-        )
-        check_classification_targets(labels)
-        if np.isnan(values).any():
-            values = SimpleImputer(keep_empty_features=True).fit_transform(values)
-        values = SCALERS[self.scaling]().fit_transform(values)
+        values, codes, classes = training_data(self, X, y)
+        values, labels = SCALERS[self.scaling]().fit_transform(values), classes[codes]
         scorer = LeaveOneOutScorer(values, labels, self.C, self.classifier)
         fitness = Fitness(scorer, self.smallness, self.max_genes, self.max_evaluations)
         with suppress(BudgetSpent):

@@ -92,7 +92,7 @@ def flowchart(
         axes.annotate("", tuple(places[end]), tuple(places[start]), arrowprops=style, zorder=4)
         middle = tuple((places[start] + places[end]) / 2)
         level = places[start, 1] == places[end, 1]
-        look = {
+        look: dict[str, Any] = {
             "textcoords": "offset points",
             "style": "italic",
             "ha": "center" if level else "left",
