@@ -11,7 +11,7 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from arrayaudit import GSPSelector, paths
+from arrayaudit import EnsembleNetClassifier, GSPSelector, paths
 from arrayaudit.errors import ArrayAuditError
 from arrayaudit.evaluation import (
     by_run,
@@ -22,6 +22,7 @@ from arrayaudit.evaluation import (
     per_sample,
     stratified_folds,
 )
+from arrayaudit.evaluation.identity import identify
 from arrayaudit.evaluation.metrics import gene_frequency, panel_overlap
 from arrayaudit.methods.gsp.rivals import GASelector
 
@@ -141,3 +142,17 @@ def test_stability_of_panels():
     panels = pd.Series([["a", "b"], ["a", "c"], ["a", "b"]])
     assert panel_overlap(panels) == pytest.approx((1 / 3 + 1 + 1 / 3) / 3)
     assert gene_frequency(panels).to_dict() == pytest.approx({"a": 1, "b": 2 / 3, "c": 1 / 3})
+
+
+def test_a_keras_fold_records_its_device_and_is_keyed_by_its_back_end(toy, monkeypatch):
+    model = EnsembleNetClassifier(n_resamples=2, hidden_units=7)  # a shape of this test's own
+    fits = evaluate({"toy": toy()}, {"m": model}, stratified_folds(3))
+    assert fits["device"].str.fullmatch("(tensorflow|jax), [CG]PU").all()
+    assert 1 <= (fits["tracing_seconds"] > 0).sum() < 3
+    assert (fits["tracing_seconds"] < fits["seconds"]).all()
+
+    identities = []
+    for backend in ("tensorflow", "jax"):
+        monkeypatch.setenv("KERAS_BACKEND", backend)
+        identities.append(identify(model))
+    assert identities[0] != identities[1]

@@ -1,6 +1,5 @@
 """Run methods on data sets under protocols, in parallel. Stored folds are not run again."""
 
-import os
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -20,6 +19,7 @@ from arrayaudit.evaluation.identity import identify
 from arrayaudit.evaluation.progress import track
 from arrayaudit.evaluation.protocols import Protocol
 from arrayaudit.evaluation.store import FoldStore, Record, key_of
+from arrayaudit.evaluation.workers import worker_count
 
 # joblib replaces a worker that has grown by 300 MB, and Keras's traces would be lost each time.
 # At this size that is welcome, and needs no warning: it frees the traces of finished data sets.
@@ -53,7 +53,7 @@ def evaluate(
         # that the pace so far says how long the rest will take.
         order = sorted(pending, key=lambda key: (pending[key].inputs["data_sha256"], key))
         tasks = (delayed(_attempt)(key, pending[key].arguments) for key in order)
-        jobs = int(os.environ.get("ARRAYAUDIT_JOBS") or -1)
+        jobs = worker_count(any("keras" in fold.inputs["code"] for fold in pending.values()))
         parallel = Parallel(jobs, return_as="generator_unordered", batch_size=1)
         try:
             for key, outcome in track(parallel(tasks), len(pending)):
