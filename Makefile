@@ -14,7 +14,7 @@ reproduce: $(VENV)/.installed ## Make every table and figure [PROFILE=quick|stan
 	$(BIN)/arrayaudit reproduce --profile '$(PROFILE)' $(if $(ONLY),--only '$(ONLY)')
 
 test: lint ## Check style and types, and run the tests
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: $(VENV)/.installed-test ## Check style and types only
 	$(BIN)/ruff check .
@@ -38,7 +38,7 @@ $(BIN)/python:
 $(VENV)/.installed: pyproject.toml requirements.lock | $(BIN)/python
 	@echo 'Installing into $(VENV), and compiling the kernels. This takes a few minutes, once.'
 	$(INSTALL) --editable '.$(CUDA)'
-	$(BIN)/python -c 'from arrayaudit import GSPSelector'
+	$(BIN)/python -c 'import arrayaudit.methods.gsp.rivals, arrayaudit.methods.mgan_fb.rivals'
 	@touch $@
 
 $(VENV)/.installed-%: $(VENV)/.installed

@@ -17,7 +17,8 @@ ESTIMATORS = [
     views.RandomGenes(n_genes=2),
     views.JoinedViews(),
     FeatureBundler(),
-    MGANFBClassifier(max_rounds=2, last_rounds=1, learning_rate=0.01),
+    # The checks use many shapes, and the dense networks compile much sooner.
+    MGANFBClassifier(encoder_decoder=False, max_rounds=2, last_rounds=1, learning_rate=0.01),
     # The checks' data have two features, for which the microarray defaults are too sparing.
     mgan_rivals.MuReliefSVM(share=1.0),
     mgan_rivals.NCFSSVM(share=1.0),
