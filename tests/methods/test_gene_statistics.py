@@ -2,7 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from arrayaudit.methods.gene_statistics import mean_separation, rank_separation
+from arrayaudit.methods.gene_statistics import mean_separation, rank_separation, sorted_genes
+
+
+def kruskal_share(X, codes, counts):
+    return rank_separation(sorted_genes(X), codes, counts)
 
 
 def resampled(classes, seed):
@@ -25,7 +29,7 @@ def groups(X, codes, count):
 @pytest.mark.parametrize("classes", [2, 4])
 def test_agree_with_scipy_on_each_resample_written_out(classes, seed):
     X, codes, counts = resampled(classes, seed)
-    both = rank_separation(X, codes, counts), mean_separation(X, codes, counts)
+    both = kruskal_share(X, codes, counts), mean_separation(X, codes, counts)
     for count, of_ranks, of_means in zip(counts, *both, strict=True):
         parts, n = groups(X, codes, count), count.sum()
         f = of_means / (1 - of_means) * (n - len(parts)) / (len(parts) - 1)
@@ -37,7 +41,7 @@ def test_agree_with_scipy_on_each_resample_written_out(classes, seed):
             np.testing.assert_allclose(f, stats.ttest_ind(*parts)[0] ** 2, atol=1e-7)
 
 
-@pytest.mark.parametrize("statistic", [mean_separation, rank_separation])
+@pytest.mark.parametrize("statistic", [mean_separation, kruskal_share])
 def test_a_gene_or_a_class_that_is_constant_in_a_resample_scores_0(statistic):
     X, codes = np.array([[0.1], [0.1], [0.1], [7.0]]), np.array([0, 0, 1, 1])
     np.testing.assert_allclose(

@@ -98,7 +98,15 @@ def _plan(
                         "fold": split.fold,
                     }
                     full = inputs | identities[method]
-                    arguments = estimator, X, split.labels, split.train, held_out, split.seed
+                    arguments = (
+                        estimator,
+                        X,
+                        split.labels,
+                        split.train,
+                        held_out,
+                        split.seed,
+                        "keras" in full["code"],
+                    )
                     yield _Fold(names, key_of(full), full, dataset.X.columns, arguments)
 
 

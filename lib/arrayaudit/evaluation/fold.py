@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ def fit_fold(
     train: np.ndarray,
     test: np.ndarray | None,
     seed: int,
+    uses_keras: bool,
 ) -> dict[str, Any]:
     """Fit on ``train`` and predict ``test``; with no ``test``, take a search's own labels."""
     model = clone(estimator)
@@ -44,9 +46,9 @@ def fit_fold(
     for step in steps:
         if hasattr(step, "fit_details"):
             outcome["details"] |= step.fit_details()
-        if getattr(step, "uses_keras", False):
-            outcome["details"]["tracing_seconds"] = _tracing_seconds() - traced_before
-            outcome["details"]["device"] = sys.modules[KERAS_MODULE].device()
+    if uses_keras:
+        outcome["details"]["tracing_seconds"] = _tracing_seconds() - traced_before
+        outcome["details"]["device"] = import_module(KERAS_MODULE).device()
     return outcome
 
 

@@ -22,6 +22,7 @@ LIBRARIES = {
     "scipy": "scipy",
     "sklearn": "scikit-learn",
 }
+DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
 
 
 def identify(estimator: Any) -> dict[str, Any]:
@@ -83,11 +84,13 @@ def _add_module(module: str, code: dict[str, str]) -> None:
 
 @cache
 def _read(path: Path) -> tuple[str, list[str]]:
-    """A checksum of a module that ignores comments and layout, and every name that it imports."""
+    """A checksum of a module that ignores prose and layout, and every name that it imports."""
     tree = ast.parse(path.read_text(encoding="utf-8"))
     imports = []
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
+        if isinstance(node, DOCUMENTED) and ast.get_docstring(node):
+            node.body[0] = ast.Pass()
+        elif isinstance(node, ast.Import):
             imports += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module:
             imports += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]

@@ -22,11 +22,18 @@ def mean_separation(X: np.ndarray, codes: np.ndarray, counts: np.ndarray) -> np.
     return np.divide(between - centre, squares - centre, out=np.zeros_like(sums), where=varies)
 
 
-def rank_separation(X: np.ndarray, codes: np.ndarray, counts: np.ndarray) -> np.ndarray:
+def sorted_genes(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Genes x samples, and the order of each gene's values."""
+    profiles = np.array(X.T, dtype=float, order="C")
+    return profiles, profiles.argsort(axis=1)
+
+
+def rank_separation(
+    genes: tuple[np.ndarray, np.ndarray], codes: np.ndarray, counts: np.ndarray
+) -> np.ndarray:
     """Of the ranks: the Kruskal-Wallis H over n - 1. For two classes, H is the rank-sum's z²."""
-    profiles = np.ascontiguousarray(X.T, dtype=float)
     weights = np.ascontiguousarray(counts.T, dtype=float)
-    return _rank_separation(profiles, profiles.argsort(axis=1), codes.astype(np.int64), weights).T
+    return _rank_separation(*genes, codes.astype(np.int64), weights).T
 
 
 @njit("(f8[:, ::1], i8[:, ::1], i8[::1], f8[:, ::1])", cache=True, error_model="numpy")

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from scipy.special import xlogy
 from sklearn.utils.validation import check_X_y
 
+from arrayaudit.methods.gene_statistics import sorted_genes
+
 
 class GeneGains(NamedTuple):
     """Per gene, in bits: what its bins tell of the class, and the bins' own entropy."""
@@ -35,12 +37,9 @@ def gain_ratio(X: ArrayLike, y: ArrayLike) -> np.ndarray:
 def _gains(X: ArrayLike, y: ArrayLike) -> GeneGains:
     values, names = check_X_y(X, y, dtype=float)
     classes, labels = np.unique(names, return_inverse=True)
-    profiles = np.array(values.T, order="C")
     counts = np.arange(len(labels) + 1)
     n_log_n = xlogy(counts, counts) / np.log(2)
-    return GeneGains(
-        *_discretise(profiles, profiles.argsort(axis=1), labels, len(classes), n_log_n)
-    )
+    return GeneGains(*_discretise(*sorted_genes(values), labels, len(classes), n_log_n))
 
 
 @register_jitable

@@ -1,9 +1,12 @@
 """Check an estimator's input, and fill its missing values from the training data."""
 
+from abc import abstractmethod
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -12,6 +15,25 @@ from arrayaudit.methods.settings import check_settings
 RULES: dict[str, Any] = {"dtype": float, "ensure_all_finite": "allow-nan"}
 # Several methods take time with the cube of the samples, and memory with their square.
 MOST_SAMPLES = 5000
+
+
+class TakesRawValues(BaseEstimator):
+    """An estimator that reads its input through ``training_data`` and ``new_samples``."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.input_tags.allow_nan = True
+        return tags
+
+
+class RawValuesClassifier(ClassifierMixin, TakesRawValues):
+    @abstractmethod
+    def _scores_of_raw(self, X: ArrayLike) -> np.ndarray:
+        """Samples x classes. The highest score wins."""
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        winners = self._scores_of_raw(X).argmax(axis=1)
+        return self.classes_[winners]
 
 
 def training_data(

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.svm import SVC
 
-from arrayaudit.methods.loo_kernel import leave_one_out
+from arrayaudit.methods.loo_kernel import leave_one_out, sort_by_class
 
 Classifier = Literal["svm", "nearest_neighbour"]
 
@@ -29,18 +29,15 @@ class LeaveOneOutScorer:
         self, X: np.ndarray, y: np.ndarray, C: float = 1.0, classifier: Classifier = "svm"
     ) -> None:
         self.n_samples, self.n_genes = X.shape
-        self.classes, labels = np.unique(y, return_inverse=True)
-        if len(self.classes) < 2:
-            raise ValueError("Leave-one-out needs at least 2 classes, but y has 1 class.")
         if not 0 < C < np.inf:
             raise ValueError(f"C must be a positive number, not {C!r}.")
         if self.n_samples > MOST_SAMPLES:
             raise ValueError(f"X has {self.n_samples:,} samples; the limit is {MOST_SAMPLES:,}.")
-        self._by_class = np.argsort(labels, kind="stable")
-        self._labels = labels[self._by_class]
-        self._starts = np.searchsorted(self._labels, np.arange(len(self.classes) + 1))
-        # Centring changes neither classifier, and keeps precision in the Gram matrix.
-        self._profiles = np.ascontiguousarray((X - X.mean(axis=0))[self._by_class].T, dtype=float)
+        numbers = y if y.dtype == np.int64 else np.unique(y, return_inverse=True)[1]
+        self._by_class, self._labels, self._starts, self._profiles = sort_by_class(X, numbers)
+        if len(self._starts) < 3:
+            raise ValueError("Leave-one-out needs at least 2 classes, but y has 1 class.")
+        self._y = y
         self._gram = np.empty((self.n_samples, self.n_samples))
         self._hardest_first = np.arange(self.n_samples)
         self._settings = float(C), classifier == "nearest_neighbour"
@@ -51,12 +48,13 @@ class LeaveOneOutScorer:
 
     def predict(self, genes: np.ndarray) -> np.ndarray:
         """Each sample's label, as predicted from ``genes`` by a model of all the other samples."""
-        predicted = np.empty(self.n_samples, dtype=int)
-        predicted[self._by_class] = self._run(genes[None], np.array([self.n_samples]))[1][0]
-        return self.classes[predicted]
+        classes = self._run(genes[None], np.array([self.n_samples]))[1][0]
+        predicted = np.empty_like(self._y)
+        predicted[self._by_class] = self._y[self._by_class[self._starts[classes]]]
+        return predicted
 
     def _run(self, subsets: np.ndarray, most_errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        if np.count_nonzero(subsets >= 0) < WIDE * len(subsets):
+        if subsets.shape[1] < WIDE or np.count_nonzero(subsets >= 0) < WIDE * len(subsets):
             with suppress(ArithmeticError):  # then one at a time, to find the subset at fault
                 return self._call_kernel(self._profiles, subsets, most_errors)
         errors, predicted = zip(*map(self._run_one, subsets, most_errors), strict=True)
@@ -103,8 +101,7 @@ def loo_svm_predict(X: ArrayLike, y: ArrayLike, C: float = 1.0) -> np.ndarray:
             "X must be samples x genes, with a label in y for each sample, but their shapes "
             f"{values.shape} and {labels.shape} are inconsistent with that."
         )
-    if not np.isfinite(values).all():
-        raise ValueError("X contains NaN or infinity.")
-    if pd.isna(labels).any() or (labels.dtype.kind == "f" and (labels % 1).any()):
+    kind = labels.dtype.kind
+    if (kind == "O" and pd.isna(labels).any()) or (kind == "f" and (labels % 1).any()):
         raise ValueError("y must hold class labels, but has missing or continuous values.")
     return LeaveOneOutScorer(values, labels, C).predict(np.arange(values.shape[1]))

@@ -24,6 +24,7 @@ NUDGE = 1e-8
 TIE = 1e-6
 OPTIMAL = 1e-10
 SINGULAR = 1e-13
+ROUNDING = 1e-11
 # A slower coefficient moves only by rounding. On tied values it would leave and rejoin for ever.
 STILL = 1e-10
 PIVOTS_PER_SAMPLE = 200
@@ -191,7 +192,7 @@ def _slide(
     coef, residual, side = pairs.coef[slot], pairs.residual[slot], pairs.side[slot]
     free, rate, response = pairs.free[slot], pairs.rate, pairs.response
     end = _lower_bound(pair, j) + (pair.C if way > 0 else 0.0)
-    side[j] = 0.0
+    side[j], largest = 0.0, abs(coef[j])
     for _ in range(PIVOTS_PER_SAMPLE * pair.size):
         count = pairs.n_free[slot]
         if count == 0:  # nothing can balance a change in coef_j, so only the bias moves
@@ -232,7 +233,7 @@ def _slide(
 
         if leaving and way * residual[j] > 1 + TIE:
             return False
-        if arrives or (leaving and abs(coef[j]) <= SINGULAR * step):
+        if arrives or (leaving and abs(coef[j]) <= ROUNDING * largest):
             coef[j], side[j] = end, -way
             return True
         if bounded >= 0:
@@ -258,7 +259,7 @@ def _bias_range(pairs: Pairs, slot: int, pair: Pair, without: int) -> tuple[floa
     coef, residual = pairs.coef[slot], pairs.residual[slot]
     rounding = 0.0
     for k in range(pair.size):
-        rounding = max(rounding, 1e-11 * abs(coef[k]))
+        rounding = max(rounding, ROUNDING * abs(coef[k]))
     down, up = -np.inf, np.inf
     for k in range(pair.size):
         if k != without:
@@ -380,7 +381,30 @@ def _nearest_label(gram: np.ndarray, labels: np.ndarray, left: int) -> int:
     return labels[nearest]
 
 
-# With a signature, numba compiles (or loads) this on import, so that no fold's time includes it.
+# With a signature, numba compiles (or loads) these on import, so that no fold's time includes it.
+@njit("(Array(f8, 2, 'A', readonly=True), Array(i8, 1, 'A', readonly=True))", cache=True)
+def sort_by_class(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The samples' order, and in it their class numbers, each class's start, and genes x samples.
+
+    NumPy's calls for this would take as long as scoring a small subset does.
+    """
+    order = np.argsort(y, kind="mergesort")
+    labels, starts, classes = np.empty(len(y), np.int64), np.zeros(len(y) + 1, np.int64), 0
+    for place, sample in enumerate(order):
+        if place == 0 or y[sample] != y[order[place - 1]]:
+            classes += 1
+        labels[place], starts[classes] = classes - 1, place + 1
+    profiles = np.empty((X.shape[1], len(y)))
+    for gene in range(len(profiles)):
+        # Centring changes neither classifier, and keeps precision in the Gram matrix.
+        mean = X[:, gene].mean()
+        if not np.isfinite(mean):
+            raise ValueError("X contains NaN or infinity.")
+        for place, sample in enumerate(order):
+            profiles[gene, place] = X[sample, gene] - mean
+    return order, labels, starts[: classes + 1], profiles
+
+
 @njit(
     "(f8[:, ::1], f8[:, ::1], i8[::1], i8[::1], i8[:, ::1], i8[::1], i8[::1], f8, b1)", cache=True
 )

@@ -8,19 +8,18 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 from sklearn.feature_selection import SelectorMixin
 from sklearn.impute import SimpleImputer
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from arrayaudit.methods.fitness import BudgetSpent, Fitness
 from arrayaudit.methods.information_gain import information_gain
-from arrayaudit.methods.inputs import training_data
+from arrayaudit.methods.inputs import TakesRawValues, training_data
 from arrayaudit.methods.loo import Classifier, LeaveOneOutScorer
 from arrayaudit.methods.settings import Seed, generator, setting
 
@@ -30,7 +29,7 @@ TIES_TO_FEWER_GENES = 1e-4
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class SubsetSearch(SelectorMixin, BaseEstimator):
+class SubsetSearch(SelectorMixin, TakesRawValues):
     """Chooses genes by searching for the subset of best leave-one-out accuracy.
 
     Parameters
@@ -113,12 +112,6 @@ class SubsetSearch(SelectorMixin, BaseEstimator):
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)
         return self.support_
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        tags.input_tags.allow_nan = True
-        return tags
 
 
 def informative_genes(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
 
 from arrayaudit.methods.ensemble.committee import Committee, Inputs, stacked
 from arrayaudit.methods.ensemble.perceptrons import random_weights
 from arrayaudit.methods.ensemble.training_set import TrainingSet
 from arrayaudit.methods.ensemble.views import View, paper_views
-from arrayaudit.methods.inputs import new_samples, training_data
+from arrayaudit.methods.inputs import (
+    RawValuesClassifier,
+    new_samples,
+    training_data,
+)
 from arrayaudit.methods.settings import Seed, check_settings, generator, setting
 
 # Resamples trained at once, and samples predicted at once. Both bound the memory.
@@ -22,7 +24,7 @@ COMMITTEE_SIZE, BATCH = 100, 500
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class EnsembleNetClassifier(ClassifierMixin, BaseEstimator):
+class EnsembleNetClassifier(RawValuesClassifier):
     """Bagged networks on three views: Liu, Cui, Jiang and Ma, BMC Bioinformatics 5:136 (2004).
 
     Each bootstrap resample gets a network on its top 30 genes by rank-sum, one on its top 15
@@ -64,8 +66,6 @@ class EnsembleNetClassifier(ClassifierMixin, BaseEstimator):
     weight_decay: float = setting(0.01)
     random_state: Seed = None
 
-    uses_keras: ClassVar[bool] = True
-
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """``X`` is samples x genes, raw values."""
         values, codes, self.classes_ = training_data(self, X, y)
@@ -82,14 +82,7 @@ class EnsembleNetClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Each class's share of the vote, as samples x classes."""
-        votes = (
-            self._votes(batch.mean(axis=0)) for batch in self._confidence(new_samples(self, X))
-        )
-        return np.vstack([np.tensordot(self.say_, batch, 1) for batch in votes])
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        winners = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[winners]
+        return self._scores_of_raw(X)
 
     def view_confidence(self, X: ArrayLike) -> dict[str, np.ndarray]:
         """Each view's own soft vote, as samples x classes."""
@@ -100,6 +93,11 @@ class EnsembleNetClassifier(ClassifierMixin, BaseEstimator):
     def fit_details(self) -> dict[str, Any]:
         """What a stored fold keeps of this fit, beside its predictions."""
         return {"oob_score": None if np.isnan(self.oob_score_) else self.oob_score_}
+
+    def _scores_of_raw(self, X: ArrayLike) -> np.ndarray:
+        batches = self._confidence(new_samples(self, X))
+        votes = (self._votes(batch.mean(axis=0)) for batch in batches)
+        return np.vstack([np.tensordot(self.say_, batch, 1) for batch in votes])
 
     def _bag(self, training: TrainingSet) -> Iterator[tuple[Committee, np.ndarray]]:
         n = len(training.codes)
@@ -128,8 +126,9 @@ class EnsembleNetClassifier(ClassifierMixin, BaseEstimator):
         from arrayaudit.methods.ensemble.networks import train
 
         projections = [view.fit_resamples(training, counts) for view in self.views_.values()]
-        views = [Inputs.fit(projection, training.X, counts) for projection in projections]
-        inputs = stacked(views, training.X)
+        features = [projection.features(training.X) for projection in projections]
+        views = [Inputs.fit(*pair, counts) for pair in zip(projections, features, strict=True)]
+        inputs = stacked(views, features)
         sizes = len(inputs), inputs.shape[1], self.hidden_units, len(self.classes_)
         start, seen = random_weights(training.rng, *sizes), np.tile(counts, (len(views), 1))
         schedule = self.steps, self.learning_rate, self.weight_decay
@@ -165,8 +164,3 @@ class EnsembleNetClassifier(ClassifierMixin, BaseEstimator):
                     uses[genes, column] += 1
         names = getattr(self, "feature_names_in_", None)
         return pd.DataFrame(uses / self.n_resamples, names, list(self.views_)).loc[:, uses.any(0)]
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from arrayaudit.methods.gene_statistics import mean_separation
+from arrayaudit.methods.gene_statistics import mean_separation, sorted_genes
 
 KMEANS_ROUNDS = 20
 
@@ -28,6 +28,10 @@ class TrainingSet:
     @cached_property
     def gram(self) -> np.ndarray:
         return self.centred @ self.centred.T
+
+    @cached_property
+    def sorted_genes(self) -> tuple[np.ndarray, np.ndarray]:
+        return sorted_genes(self.X)
 
     def separation(self, counts: np.ndarray) -> np.ndarray:
         """``mean_separation``, which two views ask of the same resamples."""

@@ -6,20 +6,23 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from arrayaudit.methods.ensemble.projections import Components, GeneChoice, Joined, Projection
 from arrayaudit.methods.ensemble.training_set import TrainingSet, cluster_genes
 from arrayaudit.methods.gene_statistics import rank_separation
-from arrayaudit.methods.inputs import new_samples, training_data
+from arrayaudit.methods.inputs import (
+    TakesRawValues,
+    new_samples,
+    training_data,
+)
 from arrayaudit.methods.settings import Seed, generator, setting
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class View(TransformerMixin, BaseEstimator):
+class View(TransformerMixin, TakesRawValues):
     """Takes raw values. A missing one gets its gene's mean in the training data."""
 
     random_state: Seed = None
@@ -37,11 +40,6 @@ class View(TransformerMixin, BaseEstimator):
     def transform(self, X: ArrayLike) -> np.ndarray:
         values = new_samples(self, X)
         return self.projection_.features(values)[0].T
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = tags.input_tags.allow_nan = True
-        return tags
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -70,7 +68,7 @@ class RankSumGenes(GeneView):
     """
 
     def _merit(self, training: TrainingSet, counts: np.ndarray) -> np.ndarray:
-        ranked = rank_separation(training.X, training.codes, counts)
+        ranked = rank_separation(training.sorted_genes, training.codes, counts)
         return 1e-9 * training.separation(counts) + ranked
 
 

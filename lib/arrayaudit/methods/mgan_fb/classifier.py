@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -71,8 +71,6 @@ class MGANFBClassifier(ScaledClassifier):
     patience: int = setting(5, low=1)
     hold_out: bool = setting(True, among=[True, False])
     last_rounds: int = setting(5)
-
-    uses_keras: ClassVar[bool] = True
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """The head's probabilities, as samples x classes."""

@@ -6,17 +6,20 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
-from sklearn.utils import Tags
 
-from arrayaudit.methods.inputs import new_samples, training_data
+from arrayaudit.methods.inputs import (
+    RawValuesClassifier,
+    new_samples,
+    training_data,
+)
 from arrayaudit.methods.settings import Seed, generator
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ScaledClassifier(ClassifierMixin, BaseEstimator):
+class ScaledClassifier(RawValuesClassifier):
     """Takes raw values. A new sample's values are clipped to each gene's training range."""
 
     random_state: Seed = None
@@ -41,18 +44,9 @@ class ScaledClassifier(ClassifierMixin, BaseEstimator):
         )
         return self
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        winners = self._scores_of_raw(X).argmax(axis=1)
-        return self.classes_[winners]
-
     def _scores_of_raw(self, X: ArrayLike) -> np.ndarray:
         values = new_samples(self, X)
         return self._scores(np.asarray(self.scaler_.transform(values)))
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
 
 
 class ScoringClassifier(ScaledClassifier):

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from arrayaudit.methods.fitness import Fitness, as_subsets
-from arrayaudit.methods.gene_statistics import rank_separation
+from arrayaudit.methods.gene_statistics import rank_separation, sorted_genes
 from arrayaudit.methods.selector import SubsetSearch
 from arrayaudit.methods.settings import setting
 
@@ -36,7 +36,7 @@ class MABCSelector(SubsetSearch):
         self, fitness: Fitness, X: np.ndarray, y: np.ndarray, rng: np.random.Generator
     ) -> None:
         codes = np.unique(y, return_inverse=True)[1]
-        (separation,) = rank_separation(X, codes, np.ones((1, len(y))))
+        (separation,) = rank_separation(sorted_genes(X), codes, np.ones((1, len(y))))
         genes = np.argsort(-separation, kind="stable")[: self.top_genes]
         pheromone = np.zeros(X.shape[1])
         width, everyone = min(self.slots, fitness.max_genes), np.arange(self.sources)

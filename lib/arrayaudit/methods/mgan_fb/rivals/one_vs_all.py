@@ -28,7 +28,6 @@ class OneVsAllGAN(ScoringClassifier):
     critic_share: float = setting(0.1, high=1)
 
     architecture: ClassVar[str]
-    uses_keras: ClassVar[bool] = True
 
     def _gan(self) -> Any:
         from arrayaudit.methods.mgan_fb.rivals.stacked_gans import ARCHITECTURES
