@@ -5,13 +5,20 @@ BIN := $(VENV)/bin
 CUDA := $(shell nvidia-smi --list-gpus >/dev/null 2>&1 && echo '[cuda]')
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.lock
 
-.PHONY: help reproduce test lint lab bench lock
+.PHONY: help reproduce verify reference test lint lab bench lock
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-10s %s\n", $$1, $$2}' Makefile
 
 reproduce: $(VENV)/.installed ## Make every table and figure [PROFILE=quick|standard|paper] [ONLY=gsp]
 	$(BIN)/arrayaudit reproduce --profile '$(PROFILE)' $(if $(ONLY),--only '$(ONLY)')
+
+verify: $(VENV)/.installed ## Check the reference, and any run, against their stored predictions [REFIT=5]
+	$(BIN)/arrayaudit verify $(if $(REFIT),--refit '$(REFIT)')
+
+reference: $(VENV)/.installed ## Run the standard profile, and replace reports/reference with it
+	$(BIN)/arrayaudit reproduce --profile standard
+	$(BIN)/python -m arrayaudit.verification.reference
 
 test: lint ## Check style and types, and run the tests
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal

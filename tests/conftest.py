@@ -6,7 +6,7 @@ import pytest
 
 from arrayaudit.datasets import Dataset, load_dataset
 from arrayaudit.errors import CorruptDataError, DataUnavailableError
-from arrayaudit.reproduce import XLA_CACHE
+from arrayaudit.runner.kernel import XLA_CACHE
 
 
 @pytest.fixture(scope="session")

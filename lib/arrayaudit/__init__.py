@@ -11,6 +11,7 @@ _HOMES = {
     "GSPSelector": "methods.gsp.search",
     "EnsembleNetClassifier": "methods.ensemble.classifier",
     "MGANFBClassifier": "methods.mgan_fb.classifier",
+    "PanelClassifier": "methods.panel.classifier",
 }
 __all__ = list(_HOMES)
 

@@ -4,15 +4,28 @@ import os
 import uuid
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from platformdirs import user_cache_path
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the notebooks and the data inside the package.
+INSTALLED = (PACKAGE / "project").is_dir()
+ROOT = PACKAGE / "project" if INSTALLED else PACKAGE.parents[1]
 DATA = ROOT / "data"
 NOTEBOOKS = ROOT / "notebooks"
-DEFAULT_RUN = ROOT / "reports" / "run"
+DOWNLOADS = user_cache_path("arrayaudit") if INSTALLED else DATA / "downloads"
+REPORTS = Path("reports") if INSTALLED else ROOT / "reports"
+DEFAULT_RUN, REFERENCE = REPORTS / "run", REPORTS / "reference"
 
 
 def run_folder() -> Path:
     """The current run's folder, which the runner passes to its notebooks."""
     return Path(os.environ.get("ARRAYAUDIT_OUT") or DEFAULT_RUN)
+
+
+def staging_folder() -> Path | None:
+    """Where the runner collects a notebook's outputs. None if the notebook is run by hand."""
+    given = os.environ.get("ARRAYAUDIT_STAGING")
+    return Path(given) if given else None
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -24,3 +37,16 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def replace_folder(new: Path, old: Path) -> None:
+    """Put ``new``, if it exists, in place of ``old``. It only renames, so a full disk is no risk.
+
+    What was there is left beside ``new``, which must be in a scratch folder.
+    """
+    if old.exists():
+        new.parent.mkdir(parents=True, exist_ok=True)
+        old.rename(new.with_name(f".{uuid.uuid4().hex}.replaced"))
+    if new.exists():
+        old.parent.mkdir(parents=True, exist_ok=True)
+        new.rename(old)

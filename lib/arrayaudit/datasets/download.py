@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 from arrayaudit import paths
 from arrayaudit.datasets.catalogue import PinnedFile
 from arrayaudit.errors import CorruptDataError, DataUnavailableError
+from arrayaudit.paths import DOWNLOADS
 
-DOWNLOADS = paths.DATA / "downloads"
 CONNECT_SECONDS, READ_SECONDS = 3, 30
 
 # A host that did not answer is not asked again for the next file.

@@ -1,11 +1,14 @@
 """Turn a catalogue entry into a checked Dataset."""
 
+import hashlib
 import warnings
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import PurePosixPath
+from functools import cache
+from pathlib import Path, PurePosixPath
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,6 +27,31 @@ class Datasets(dict[str, Dataset]):
         super().__init__({dataset.name: dataset for dataset in datasets})
         self.missing: dict[str, str] = {}
 
+    def outline(self) -> dict[str, Any]:
+        """All but the expression values, for JSON."""
+        sets = {
+            name: {
+                "genes": dataset.X.shape[1],
+                "labels": dataset.y.tolist(),
+                "test": None if dataset.test is None else dataset.test.tolist(),
+            }
+            for name, dataset in self.items()
+        }
+        return {"sets": sets, "missing": self.missing}
+
+    @classmethod
+    def from_outline(cls, outline: dict[str, Any]) -> "Datasets":
+        """With every value missing. That is enough to compute tables from stored folds."""
+        datasets = cls()
+        for name, one in outline["sets"].items():
+            blank = pd.DataFrame(
+                np.broadcast_to(np.nan, (len(one["labels"]), one["genes"])), copy=False
+            )
+            test = None if one["test"] is None else np.array(one["test"])
+            datasets[name] = Dataset(name, blank, pd.Series(one["labels"], name="class"), test)
+        datasets.missing = outline["missing"]
+        return datasets
+
 
 def load_dataset(name: str) -> Dataset:
     """Load a study from the catalogue, downloading its files if need be.
@@ -38,7 +66,7 @@ def load_dataset(name: str) -> Dataset:
     test = None if entry.test is None else np.arange(len(y)) >= len(y) - sum(entry.test)
     _check(entry, values, y, test)
     genes = _probe_names(entry, values) or tables[0].genes
-    return Dataset(entry.name, pd.DataFrame(values, columns=_unique_names(genes)), y, test)
+    return Dataset(entry.name, pd.DataFrame(values, columns=unique_names(genes)), y, test)
 
 
 def load_datasets(names: Iterable[str]) -> Datasets:
@@ -55,14 +83,14 @@ def load_datasets(names: Iterable[str]) -> Datasets:
     return datasets
 
 
-def prefetch(name: str) -> None:
-    """Bring a study's files to this machine without reading them."""
+def prefetch(name: str) -> dict[str, str]:
+    """Bring a study's files to this machine without reading them, and give their checksums."""
     entry = study(name)
-    for part in _parts(entry):
-        fetch(pinned_file(part.partition(":")[0]))
+    fetched = [fetch(pinned_file(part.partition(":")[0])) for part in _parts(entry)]
     if entry.probes:
         with suppress(DataUnavailableError):  # loading warns of it, and goes on without names
-            fetch(pinned_file(entry.probes["file"]))
+            fetched.append(fetch(pinned_file(entry.probes["file"])))
+    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in fetched}
 
 
 def _parts(entry: Study) -> list[str]:
@@ -71,7 +99,11 @@ def _parts(entry: Study) -> list[str]:
 
 def _read(part: str, layout: str) -> Table:
     file, _, member = part.partition(":")
-    path = fetch(pinned_file(file))
+    return _parsed(fetch(pinned_file(file)), member, layout)
+
+
+@cache  # the notebooks of a run share a kernel, and some layouts take seconds to read
+def _parsed(path: Path, member: str, layout: str) -> Table:
     if not member:
         return READERS[layout](path.read_bytes())
     with zipfile.ZipFile(path) as archive:
@@ -121,7 +153,7 @@ def _probe_names(entry: Study, values: np.ndarray) -> list[str] | None:
     return [match[0] if len(match) == 1 else "" for match in matches]
 
 
-def _unique_names(genes: list[str]) -> list[str]:
+def unique_names(genes: list[str]) -> list[str]:
     """A gene with no name, or a shared one, is told apart by its column number (from 1)."""
     uses = Counter(genes)
     return [

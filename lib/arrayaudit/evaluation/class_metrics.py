@@ -2,9 +2,13 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 from scipy.stats import rankdata
 
-from arrayaudit.evaluation.metrics import RUN
+from arrayaudit.evaluation.metrics import RUN, per_sample
+
+LEAST_PROBABILITY = 0.001
+SHARPNESS = np.geomspace(0.03, 100, 36)
 
 
 def pooled_scores(folds: pd.DataFrame) -> pd.DataFrame:
@@ -12,6 +16,32 @@ def pooled_scores(folds: pd.DataFrame) -> pd.DataFrame:
     parts = [pd.DataFrame(fold.scores, fold.truth, fold.classes) for fold in folds.itertuples()]
     scores = pd.concat(parts)
     return scores.reindex(columns=scores.index.unique().sort_values()).fillna(-np.inf)
+
+
+def balanced_accuracy(folds: pd.DataFrame) -> pd.Series:
+    """For each repeat: the mean of its classes' recalls, in percent."""
+    recalls = per_sample(folds).groupby([*RUN, "truth"], sort=False)["correct"].mean()
+    return 100 * recalls.groupby(RUN, sort=False).mean()
+
+
+def gives_probabilities(folds: pd.DataFrame) -> bool:
+    scores = np.array(folds["scores"].iloc[0])
+    return bool(scores.min() >= 0 and np.allclose(scores.sum(axis=1), 1, atol=1e-4))
+
+
+def log_loss(folds: pd.DataFrame) -> float:
+    """Of one repeat's folds, in nats. No probability counts as less than ``LEAST_PROBABILITY``.
+
+    Decision values go through a softmax, as sharp as suits the repeat's other folds best.
+    """
+    as_given = gives_probabilities(folds)
+    losses = []
+    for fold in folds.itertuples():
+        scores, is_true = np.array(fold.scores), np.equal.outer(fold.truth, fold.classes)
+        chances = scores[None] if as_given else softmax(SHARPNESS[:, None, None] * scores, axis=2)
+        losses.append(-np.log(np.maximum((chances * is_true).sum(2), LEAST_PROBABILITY)).sum(1))
+    best = (np.sum(losses, axis=0) - losses).argmin(axis=1)
+    return np.array(losses)[np.arange(len(best)), best].sum() / folds["test"].map(len).sum()
 
 
 def per_class(folds: pd.DataFrame) -> pd.DataFrame:

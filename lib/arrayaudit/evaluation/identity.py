@@ -13,7 +13,8 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-PACKAGE = Path(__file__).parents[1]
+from arrayaudit.paths import PACKAGE
+
 # A new version of one of these can change a result. Keys are import names.
 LIBRARIES = {
     "keras": "keras",
@@ -30,6 +31,24 @@ def identify(estimator: Any) -> dict[str, Any]:
     code: dict[str, str] = {}
     _add_module("arrayaudit.evaluation.fold", code)
     return {"estimator": _describe(estimator, code), "code": dict(sorted(code.items()))}
+
+
+def outdated(code: dict[str, str]) -> list[str]:
+    """Which of our modules, and of the libraries, differ here from those that ``code`` lists."""
+    ours = [name for name in code if name.partition(".")[0] in ("arrayaudit", *LIBRARIES)]
+    here: dict[str, str] = {}
+    for name in ours:
+        _add_module(name, here)
+    return sorted(name for name in {*ours, *here} if here.get(name) != code.get(name))
+
+
+def library_checksum() -> str:
+    """Of all our modules."""
+    return _checksum("".join(_read(path)[0] for path in sorted(PACKAGE.rglob("*.py"))).encode())
+
+
+def keras_backend() -> str:
+    return os.environ.get("KERAS_BACKEND") or "tensorflow"
 
 
 def _describe(value: Any, code: dict[str, str]) -> Any:
@@ -71,8 +90,7 @@ def _add_module(module: str, code: dict[str, str]) -> None:
     if package in LIBRARIES:
         code[package] = _version(LIBRARIES[package])
         if package == "keras":
-            backend = os.environ.get("KERAS_BACKEND") or "tensorflow"
-            code[backend] = _version(backend)
+            code[keras_backend()] = _version(keras_backend())
     elif package == "arrayaudit" and module not in code:
         path = PACKAGE.joinpath(*inside)
         path = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")

@@ -1,10 +1,13 @@
 """From fold records to tidy frames."""
 
 from collections import Counter
+from collections.abc import Mapping
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
+
+from arrayaudit.datasets import Dataset
 
 RUN = ["dataset", "method", "protocol", "design", "labels", "repeat"]
 
@@ -38,6 +41,12 @@ def mean_of(
 def mean_and_deviation(runs: pd.DataFrame, values: list[str], rows: list[str]) -> pd.DataFrame:
     """The mean and standard deviation of ``values`` over repeats."""
     return runs.groupby(rows, sort=False)[values].agg(["mean", "std"]).rename(columns={"std": "sd"})
+
+
+def largest_class(datasets: Mapping[str, Dataset]) -> pd.Series:
+    """Each data set's accuracy (%) for always guessing its largest class."""
+    shares = {name: data.y.value_counts(normalize=True).max() for name, data in datasets.items()}
+    return 100 * pd.Series(shares)
 
 
 def panel_overlap(panels: pd.Series) -> float:

@@ -34,6 +34,7 @@ class Protocol:
     test_sets: TestSets | None = None
     shuffles_labels: bool = False
     trains_on_test: bool = False
+    parts_copies: bool = False
 
     def __post_init__(self) -> None:
         if self.repeats < 1:
@@ -41,7 +42,8 @@ class Protocol:
 
     @property
     def name(self) -> str:
-        return LEAK_FREE if self.test_sets and not self.trains_on_test else AS_PUBLISHED
+        leaks = self.trains_on_test or self.parts_copies or not self.test_sets
+        return AS_PUBLISHED if leaks else LEAK_FREE
 
     def shuffled(self) -> "Protocol":
         """The same protocol on labels shuffled anew in each repeat, as a control."""
@@ -58,9 +60,10 @@ class Protocol:
                     repeat, 0, seed_for(dataset.name, repeat, 0), labels, everyone, everyone
                 )
                 continue
-            rng, profiles = _generator(dataset.name, repeat, "folds"), dataset.profile_ids
+            rng = _generator(dataset.name, repeat, "folds")
+            units = everyone if self.parts_copies else dataset.units
             for fold, test in enumerate(self.test_sets(dataset, labels, rng)):
-                train = everyone[~np.isin(profiles, profiles[test]) | self.trains_on_test]
+                train = everyone[~np.isin(units, units[test]) | self.trains_on_test]
                 yield Split(repeat, fold, seed_for(dataset.name, repeat, fold), labels, train, test)
 
 
@@ -98,11 +101,20 @@ def leave_one_out(repeats: int = 1) -> Protocol:
     """Each sample in turn, with any copies of it. Repeats differ only in their seeds."""
 
     def test_sets(dataset: Dataset, *_: object) -> list[np.ndarray]:
-        return [
-            np.flatnonzero(dataset.profile_ids == one) for one in np.unique(dataset.profile_ids)
-        ]
+        return [np.flatnonzero(dataset.units == one) for one in np.unique(dataset.units)]
 
     return Protocol("leave-one-out", repeats, test_sets)
+
+
+def copies_only(together: bool) -> Protocol:
+    """Leave out each sample that has a copy: ``together`` with it, or alone, which leaks."""
+
+    def test_sets(dataset: Dataset, *_: object) -> list[np.ndarray]:
+        has_copy = np.bincount(dataset.profile_ids)[dataset.profile_ids] > 1
+        return list(np.flatnonzero(has_copy)[:, None])
+
+    design = "copy held out too" if together else "copy left in training"
+    return Protocol(design, 1, test_sets, parts_copies=not together)
 
 
 def original_split(repeats: int = 1) -> Protocol:
@@ -139,7 +151,7 @@ def train_on_everything(repeats: int) -> Protocol:
 
 
 def _dealing_order(dataset: Dataset, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Each sample's place in a shuffled deck that is sorted by class. Duplicates share a place."""
-    _, first_copies = np.unique(dataset.profile_ids, return_index=True)
+    """Each sample's place in a shuffled deck that is sorted by class. A unit shares one place."""
+    _, first_copies = np.unique(dataset.units, return_index=True)
     deck = np.lexsort((rng.random(len(first_copies)), labels[first_copies]))
-    return np.argsort(deck)[dataset.profile_ids]
+    return np.argsort(deck)[dataset.units]

@@ -9,6 +9,24 @@ from statsmodels.stats.proportion import proportion_confint
 from arrayaudit.evaluation.metrics import per_sample
 
 
+def accuracy_with_interval(folds: pd.DataFrame, by: str) -> pd.DataFrame:
+    """For each ``by``: accuracy (%) as ``value``, and its 95% interval as ``low`` and ``high``.
+
+    The interval is Clopper and Pearson's for as many trials as there are distinct samples, so
+    repeats steady the mean but never narrow it. A mean over data sets joins their intervals by
+    Zou and Donner's rule: the distances to each end add as squares.
+    """
+    samples = per_sample(folds)
+    sets = samples.groupby(list(dict.fromkeys([by, "dataset"])), sort=False)
+    share, size = sets["correct"].mean(), sets["sample"].nunique()
+    low, high = proportion_confint(share * size, size, method="beta")
+    parts = pd.DataFrame({"value": share, "low": (share - low) ** 2, "high": (high - share) ** 2})
+    groups = parts.groupby(by, sort=False)
+    value, reach = groups["value"].mean(), np.sqrt(groups.sum()).div(groups.size(), axis=0)
+    ends = {"low": value - reach["low"], "high": value + reach["high"]}
+    return 100 * pd.DataFrame({"value": value} | ends)
+
+
 def counts_with_intervals(runs: pd.DataFrame, rows: list[str]) -> pd.DataFrame:
     """The first repeat's count with its exact 95% interval, and accuracy over all repeats."""
     groups = runs.sort_values("repeat", kind="stable").groupby(rows, sort=False)

@@ -1,7 +1,7 @@
-"""Tables, figures and verdicts."""
+"""Tables, figures, verdicts and the site."""
 
-from arrayaudit.reporting.published import published, verdict
+from arrayaudit.reporting.claims import Evidence, ahead, published
 from arrayaudit.reporting.report import Report
 from arrayaudit.reporting.theme import colours
 
-__all__ = ["Report", "colours", "published", "verdict"]
+__all__ = ["Evidence", "Report", "ahead", "colours", "published"]

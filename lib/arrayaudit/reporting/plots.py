@@ -45,14 +45,23 @@ def shared_legend(figure: Figure, columns: int = 5) -> None:
     )
 
 
-def dot_plot(axes: Axes, table: pd.DataFrame, label: str) -> None:
-    """A line per row of ``table``, with a dot for each column's value."""
-    rows = np.arange(len(table))
-    axes.hlines(rows, table.min(axis=1), table.max(axis=1), color="0.8", zorder=1)
+def dot_plot(
+    axes: Axes, table: pd.DataFrame, label: str, intervals: pd.DataFrame | None = None
+) -> None:
+    """A line per row of ``table``, with a dot for each column's value.
+
+    ``intervals`` has the same rows, and under "low" and "high" some of the same columns.
+    """
+    rows, spread = np.arange(len(table)), 0.13 if intervals is None else 0.22
+    if intervals is None:
+        axes.hlines(rows, table.min(axis=1), table.max(axis=1), color="0.8", zorder=1)
     # Equal values would hide each other, so each column sits a little lower than the last.
-    offsets = np.linspace(-0.13, 0.13, table.shape[1]) if table.shape[1] > 1 else [0]
+    offsets = np.linspace(-spread, spread, table.shape[1]) if table.shape[1] > 1 else [0]
     styles = zip(colours(table.columns).items(), MARKERS, offsets, strict=False)
     for (column, colour), marker, offset in styles:
+        if intervals is not None and column in intervals["low"]:
+            ends = intervals["low"][column], intervals["high"][column]
+            axes.hlines(rows + offset, *ends, color=colour, lw=1.2)
         axes.scatter(
             table[column],
             rows + offset,
@@ -73,6 +82,14 @@ def dot_panels(tables: Mapping[str, pd.DataFrame], label: str = "accuracy (%)") 
         dot_plot(axes[title], table, label)
     shared_legend(figure)
     return figure
+
+
+def rank_diagram(axes: Axes, ranks: pd.Series, gap: float) -> None:
+    """A critical-difference diagram: a bar joins mean ranks that are less than ``gap`` apart."""
+    from scikit_posthocs import critical_difference_diagram  # slow to import
+
+    alike = ranks.apply(lambda one: (ranks - one).abs() < gap).astype(float)
+    critical_difference_diagram(ranks, alike, ax=axes, color_palette=colours(ranks.index))
 
 
 def flowchart(

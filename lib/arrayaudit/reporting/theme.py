@@ -41,7 +41,7 @@ FIXED = {
     "random search": GREY,
     "ensemble": GREEN,
     "bagged trees": ORANGE,
-    "MGAN-FB": BLUE,
+    "MGAN-FB": INDIGO,
     "MGAN-FB (BP)": SKY,
     "µ-Relief + SVM": GREEN,
     "NCFS + SVM": OLIVE,
@@ -51,6 +51,15 @@ FIXED = {
     "BiGAN": RED,
     "EGBAD": PINK,
     "MAD-GAN": WINE,
+    "Panel": RED,
+    "Panel, all genes": WINE,
+    "linear SVM": BLACK,
+    "ridge": GREY,
+    "elastic net": OLIVE,
+    "shrunken centroids": SAND,
+    "random forest": ORANGE,
+    "F-test + SVM": SKY,
+    "SVM-RFE": PINK,
 }
 
 

@@ -1,1 +1,1 @@
-"""What `arrayaudit reproduce` is made of: a checked plan, a kernel, and a progress bar."""
+"""What `arrayaudit reproduce` is made of: a checked plan, a kernel, and a folder for outputs."""

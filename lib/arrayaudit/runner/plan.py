@@ -1,10 +1,11 @@
 """Which notebooks to run with which parameters. Everything is checked here, before any runs."""
 
 import ast
+import hashlib
 import json
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from arrayaudit.datasets.catalogue import expand
 from arrayaudit.errors import ArrayAuditError
 
 Parameters = dict[str, Any]
+# It sums up the others, so every run ends with it.
+SCORECARD = "audit/42_scorecard"
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,12 @@ class Step:
     """A notebook, named by its path under notebooks/ with no suffix, and what it will be given."""
 
     name: str
-    parameters: Parameters
+    parameters: Parameters = field(default_factory=dict)
+    profile: str = ""
+
+    @property
+    def checksum(self) -> str:
+        return hashlib.sha256(self.path.read_bytes()).hexdigest()[:16]
 
     @property
     def path(self) -> Path:
@@ -38,20 +46,22 @@ def notebooks() -> list[str]:
     return [path.relative_to(paths.NOTEBOOKS).with_suffix("").as_posix() for path in in_order]
 
 
-def code_cells(notebook: str, tag: str | None = None) -> list[str]:
-    cells = json.loads(Step(notebook, {}).path.read_bytes())["cells"]
+def code_cells(notebook: str) -> list[tuple[str, set[str]]]:
+    """Each one's source and tags."""
+    cells = json.loads(Step(notebook).path.read_bytes())["cells"]
     return [
-        "".join(cell["source"])
+        ("".join(cell["source"]), set(cell["metadata"].get("tags", [])))
         for cell in cells
-        if cell["cell_type"] == "code" and (tag is None or tag in cell["metadata"].get("tags", []))
+        if cell["cell_type"] == "code"
     ]
 
 
 def defaults(notebook: str) -> Parameters:
     """The assignments in a notebook's ``parameters`` cell."""
+    sources = [source for source, tags in code_cells(notebook) if "parameters" in tags]
     return {
         ast.unparse(statement.targets[0]): ast.literal_eval(statement.value)
-        for statement in ast.parse("\n".join(code_cells(notebook, "parameters"))).body
+        for statement in ast.parse("\n".join(sources)).body
         if isinstance(statement, ast.Assign)
     }
 
@@ -71,7 +81,9 @@ def plan(
             _check_parameters(name, parameters, known[name])
     only = [Path(name).stem for name in only]
     _require("notebook or folder", only, [part for name in known for part in name.split("/")])
-    chosen = [name for name in known if not only or set(name.split("/")) & set(only)]
+    chosen = [
+        name for name in known if not only or set(name.split("/")) & set(only) or name == SCORECARD
+    ]
     _require("parameter", overrides or {}, [key for name in chosen for key in known[name]])
     wanted = expand(datasets)
 
@@ -89,7 +101,7 @@ def plan(
             )
             parameters["datasets"] = [dataset for dataset in wanted if dataset in suitable]
         if parameters.get("datasets") != []:
-            steps.append(Step(name, parameters))
+            steps.append(Step(name, parameters, profile))
     if unused := [name for name in wanted if all(name not in step.datasets for step in steps)]:
         raise ArrayAuditError(f"None of the chosen notebooks runs on {', '.join(unused)}.")
     return steps

@@ -20,12 +20,16 @@ def _weight(source: str) -> int:
     return FOLD_CELL_WEIGHT if "evaluate(" in source else 1
 
 
+def _total_weight(step: Step) -> int:
+    # Papermill adds one cell, for the parameters.
+    return 1 + sum(_weight(source) for source, _ in code_cells(step.name))
+
+
 class ProgressBar:
     """Follows the cells as they start, and the folds through the file ``note``."""
 
     def __init__(self, steps: Sequence[Step]) -> None:
-        # Papermill adds one cell, for the parameters.
-        total = sum(1 + sum(map(_weight, code_cells(step.name))) for step in steps)
+        total = sum(map(_total_weight, steps))
         layout = "{percentage:3.0f}%|{bar:15}| {elapsed}, about {remaining} left | {desc}"
         self._bar = tqdm(total=total, bar_format=layout, smoothing=0, leave=False)
         self._folder = tempfile.TemporaryDirectory()
@@ -44,6 +48,9 @@ class ProgressBar:
         self._thread.join()
         self._bar.close()
         self._folder.cleanup()
+
+    def skip(self, step: Step) -> None:
+        self._bar.total = max(self._bar.total - _total_weight(step), 1)
 
     def start_cell(self, source: str) -> None:
         self.note.unlink(missing_ok=True)

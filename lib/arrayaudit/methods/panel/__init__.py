@@ -1,0 +1,1 @@
+"""Our own method: a small gene panel with calibrated probabilities."""

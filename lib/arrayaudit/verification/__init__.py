@@ -1,0 +1,1 @@
+"""`arrayaudit verify`: check a run against its stored predictions, the code and the reference."""
