@@ -21,7 +21,7 @@ reference: $(VENV)/.installed ## Run the standard profile, and replace reports/r
 	$(BIN)/python -m arrayaudit.verification.reference
 
 test: lint ## Check style and types, and run the tests
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: $(VENV)/.installed-test ## Check style and types only
 	$(BIN)/ruff check .

@@ -1,12 +1,37 @@
 import os
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 
+from arrayaudit import paths
 from arrayaudit.datasets import Dataset, load_dataset
 from arrayaudit.errors import CorruptDataError, DataUnavailableError
 from arrayaudit.runner.kernel import XLA_CACHE
+
+# Test processes take a file at a time, so the longest go first.
+LONGEST = ["test_notebooks", "test_jax", "test_contract", "test_analyze", "test_stopping"]
+PARAMETERS = 'datasets = ["SRBCT"]\nsizes = [1]\nprovisional = True'
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [*LONGEST, item.path.stem].index(item.path.stem))
+
+
+@pytest.fixture(scope="session")
+def write_notebook():
+    def write(path, *sources, parameters=PARAMETERS):
+        tagged = new_code_cell(parameters, metadata={"tags": ["parameters"]})
+        kernel = {"name": "someone-elses", "display_name": "", "language": "python"}
+        notebook = new_notebook(
+            cells=[tagged, *map(new_code_cell, sources)], metadata={"kernelspec": kernel}
+        )
+        path.parent.mkdir(parents=True, exist_ok=True)
+        nbformat.write(notebook, path)
+
+    return write
 
 
 @pytest.fixture(scope="session")
@@ -27,6 +52,8 @@ def isolated(monkeypatch, tmp_path):
     monkeypatch.setenv("ARRAYAUDIT_OFFLINE", "1")
     monkeypatch.setenv("ARRAYAUDIT_OUT", str(tmp_path / "run"))
     monkeypatch.setenv("ARRAYAUDIT_JOBS", "1")
+    monkeypatch.setattr(paths, "DEFAULT_RUN", tmp_path / "run")
+    monkeypatch.setattr(paths, "REFERENCE", tmp_path / "reference")
 
 
 @pytest.fixture

@@ -1,12 +1,12 @@
 """Microarray cancer-classification papers, rerun as published and leak-free."""
 
-from importlib import import_module
-from typing import Any
+from arrayaudit.lazy import lazy_names
 
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
     "Dataset": "datasets",
     "load_dataset": "datasets",
+    "read_expression": "datasets.reading.read",
     "loo_svm_predict": "methods.loo",
     "GSPSelector": "methods.gsp.search",
     "EnsembleNetClassifier": "methods.ensemble.classifier",
@@ -14,12 +14,7 @@ _HOMES = {
     "PanelClassifier": "methods.panel.classifier",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'arrayaudit' has no attribute {name!r}")
-    return getattr(import_module(f"arrayaudit.{_HOMES[name]}"), name)
+__getattr__ = lazy_names(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

@@ -21,7 +21,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"arrayaudit: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        print("arrayaudit: stopped. Finished folds are kept for the next run.", file=sys.stderr)
+        kept = " Finished folds are kept for the next run." * (options.run is _reproduce)
+        print(f"arrayaudit: stopped.{kept}", file=sys.stderr)
         return 130
     return 0
 
@@ -42,6 +43,26 @@ def _verify(options: argparse.Namespace) -> None:
     verify(options.folder, options.reference, options.refit, options.seed)
 
 
+def _analyze(options: argparse.Namespace) -> None:
+    from arrayaudit.analyze import analyze
+
+    analyze({name: value for name, value in vars(options).items() if name != "run"})
+
+
+def _predict(options: argparse.Namespace) -> None:
+    from arrayaudit.predict import predict
+
+    reading = {name: getattr(options, name) for name in ("genes_in", "sheet", "decimal", "ignore")}
+    predict(
+        options.folder,
+        options.matrix,
+        options.out,
+        options.overwrite,
+        options.allow_missing,
+        reading,
+    )
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="arrayaudit",
@@ -56,6 +77,8 @@ def _parser() -> argparse.ArgumentParser:
 
     _reproduce_options(command("reproduce", _reproduce, "make every table and figure"))
     _verify_options(command("verify", _verify, "check a run against its stored predictions"))
+    _analyze_options(command("analyze", _analyze, "find and test a gene panel in your own matrix"))
+    _predict_options(command("predict", _predict, "classify new samples with a saved model"))
     return parser
 
 
@@ -84,6 +107,56 @@ def _verify_options(add: Add) -> None:
     add("--reference", type=Path, default=paths.REFERENCE, metavar="DIR", help="to compare with")
     add("--refit", type=_positive, default=0, metavar="N", help="fit N random stored folds again")
     add("--seed", type=_positive, metavar="N", help="for drawing those folds")
+
+
+def _analyze_options(add: Add) -> None:
+    add("matrix", metavar="MATRIX", help="CSV or TSV (or .gz), xlsx, GCT, GEO, ARFF, mat or h5ad")
+    add(
+        "--labels",
+        required=True,
+        metavar="FILE_OR_NAME",
+        help='a file, a name in MATRIX, or "header"',
+    )
+    add("--out", required=True, metavar="DIR", help="for the report, the tables and the model")
+    add(
+        "--method",
+        type=_method,
+        default="panel",
+        help="panel (the default), gsp, ensemble or mgan_fb",
+    )
+    add("--max-genes", type=_gene_count, metavar="N", help='20 by default, or "all"')
+    add("--groups", metavar="FILE_OR_NAME", help="a group, such as a patient, stays in one fold")
+    add("--test", metavar="MATRIX", help="an independent test set")
+    add("--test-labels", metavar="FILE_OR_NAME", help="by default, as --labels")
+    add("--label-column", metavar="NAME", help="which column of the label file")
+    add(
+        "--counts", choices=["auto", "yes", "no"], default="auto", help="are the values raw counts?"
+    )
+    _reading_options(add)
+
+
+def _predict_options(add: Add) -> None:
+    add("folder", type=Path, metavar="DIR", help="the --out of an analysis")
+    add("matrix", type=Path, metavar="MATRIX", help="new samples")
+    add("--out", type=Path, metavar="FILE", help="a CSV file, in place of standard output")
+    add("--allow-missing", action="store_true", help="fill in missing genes with training means")
+    _reading_options(add)
+
+
+def _reading_options(add: Add) -> None:
+    add("--genes-in", choices=["rows", "columns"], help="if the file leaves it open")
+    add("--sheet", metavar="NAME", help="a workbook's sheet, a MATLAB variable or an h5ad layer")
+    add("--decimal", choices=["point", "comma"], help="if the numbers leave it open")
+    add("--ignore", type=_names, default=[], metavar="A,B", help="rows or columns to leave out")
+    add("--overwrite", action="store_true", help="replace files of the same names in --out")
+
+
+def _method(text: str) -> str:
+    return text.lower().replace("-", "_")
+
+
+def _gene_count(text: str) -> int | str:
+    return "all" if text.lower() in ("all", "none") else _positive(text)
 
 
 def _names(text: str) -> list[str]:

@@ -10,17 +10,18 @@ from sklearn.metrics import accuracy_score
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from arrayaudit import EnsembleNetClassifier, GSPSelector, paths
 from arrayaudit.errors import ArrayAuditError
 from arrayaudit.evaluation import (
     by_run,
-    engine,
     evaluate,
     identity,
     own_score,
     per_sample,
     stratified_folds,
+    task,
 )
 from arrayaudit.evaluation.identity import identify
 from arrayaudit.evaluation.metrics import gene_frequency, panel_overlap
@@ -28,16 +29,14 @@ from arrayaudit.methods.gsp.rivals import GASelector
 
 METHODS = {"GSP": GSPSelector(max_evaluations=60).with_classifier(), "SVM": SVC()}
 FOLDS = stratified_folds(3)
-TIMES = ["seconds", "cpu_seconds"]
+TIMES = ["seconds", "cpu_seconds", "checksum"]
 
 
 @pytest.fixture
 def fitted(monkeypatch):
     """The estimators that were really fitted, and not read from the store."""
-    calls, fit_fold = [], engine.fit_fold
-    monkeypatch.setattr(
-        engine, "fit_fold", lambda *given: calls.append(given[0]) or fit_fold(*given)
-    )
+    calls, fit_fold = [], task.fit_fold
+    monkeypatch.setattr(task, "fit_fold", lambda *given: calls.append(given[0]) or fit_fold(*given))
     return calls
 
 
@@ -68,12 +67,13 @@ def test_a_record_is_plain_json_with_what_an_audit_needs(toy):
     assert {"seed", "seconds", "estimator", "code", "data_sha256"} <= set(record)
 
 
-def test_a_rerun_computes_only_what_is_absent_or_cut_short(toy, fitted):
+def test_a_rerun_computes_only_what_is_absent_cut_short_or_edited(toy, fitted):
     first = evaluate({"toy": toy()}, METHODS, FOLDS)
     stored()[0].write_bytes(stored()[0].read_bytes()[:100])
     stored()[1].unlink()
+    stored()[2].write_text(stored()[2].read_text().replace('"predicted":["', '"predicted":["x'))
     second = evaluate({"toy": toy()}, METHODS, FOLDS)
-    assert len(fitted) == 6 + 2
+    assert len(fitted) == 6 + 3
     pd.testing.assert_frame_equal(first.drop(columns=TIMES), second.drop(columns=TIMES))
 
 
@@ -94,6 +94,7 @@ def test_a_change_of_settings_values_or_labels_reruns_just_its_folds(toy, fitted
         ("methods/gsp/rivals/genetic.py", "EDITED = 1", [False, True]),
         ("methods/loo_kernel.py", "EDITED = 1", [True, True]),
         ("methods/loo_kernel.py", "# a comment", [False, False]),
+        ("methods/panel/selection.py", "EDITED = 1", [False, False]),
         ("reporting/theme.py", "EDITED = 1", [False, False]),
     ],
 )
@@ -119,6 +120,20 @@ def test_one_and_two_workers_give_the_same_results(toy, monkeypatch, tmp_path):
     monkeypatch.setenv("ARRAYAUDIT_JOBS", "2")
     parallel = evaluate({"toy": toy()}, METHODS, FOLDS)
     pd.testing.assert_frame_equal(serial.drop(columns=TIMES), parallel.drop(columns=TIMES))
+
+
+class CountsThreads(DummyClassifier):
+    def fit_details(self):
+        return {"threads": self.threads_}
+
+    def fit(self, X, y):
+        self.threads_ = max(pool["num_threads"] for pool in threadpool_info())
+        return super().fit(X, y)
+
+
+def test_a_fold_gets_one_thread(toy):
+    with threadpool_limits(2):
+        assert set(evaluate({"toy": toy()}, {"m": CountsThreads()}, FOLDS)["threads"]) == {1}
 
 
 def test_a_failure_is_named_and_never_stored(toy):

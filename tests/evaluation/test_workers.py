@@ -24,3 +24,10 @@ def test_keras_workers_fit_on_the_card(driver, uses_keras, expected, tmp_path, m
     assert workers.worker_count(uses_keras) == expected
     monkeypatch.setenv("ARRAYAUDIT_JOBS", "5")
     assert workers.worker_count(uses_keras) == 5
+
+
+def test_workers_fit_in_memory(monkeypatch):
+    monkeypatch.setattr(workers, "cpu_count", lambda: 16)
+    monkeypatch.delenv("ARRAYAUDIT_JOBS")
+    free = workers.psutil.virtual_memory().available
+    assert [workers.worker_count(False, int(free / share)) for share in (0.1, 3.5)] == [1, 3]

@@ -2,7 +2,7 @@
 
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from arrayaudit import EnsembleNetClassifier, MGANFBClassifier
+from arrayaudit import EnsembleNetClassifier, MGANFBClassifier, PanelClassifier
 from arrayaudit.methods.ensemble import views
 from arrayaudit.methods.gsp import rivals
 from arrayaudit.methods.gsp.search import GEPSelector, GSPSelector
@@ -10,6 +10,8 @@ from arrayaudit.methods.mgan_fb import rivals as mgan_rivals
 from arrayaudit.methods.mgan_fb.bundling import FeatureBundler
 
 ESTIMATORS = [
+    PanelClassifier(),
+    PanelClassifier(max_genes=None),
     EnsembleNetClassifier(n_resamples=3),
     views.RankSumGenes(n_genes=2),
     views.PrincipalComponents(n_components=2),

@@ -1,17 +1,18 @@
 """The command, on small notebooks of its own."""
 
 import json
+import os
 import sys
 
+import nbconvert
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
 
 from arrayaudit import paths
 from arrayaudit.cli import main
 from arrayaudit.datasets import download
+from arrayaudit.datasets.catalogue import pinned_file
 
-PARAMETERS = 'datasets = ["SRBCT"]\nsizes = [1]\nprovisional = True'
 PROFILES = """
 [quick]
 [standard."a/1_first"]
@@ -29,21 +30,14 @@ report.figure("figure", plt.figure(), "A figure.")
 
 
 @pytest.fixture
-def project(monkeypatch, tmp_path):
+def project(monkeypatch, tmp_path, write_notebook):
     """Write notebooks; with no data but the bundled sets."""
     monkeypatch.setattr(paths, "NOTEBOOKS", tmp_path / "notebooks")
     monkeypatch.setattr(download, "DOWNLOADS", tmp_path / "downloads")
     monkeypatch.delenv("ARRAYAUDIT_DATA", raising=False)
 
-    def write(name, *sources, parameters=PARAMETERS):
-        cells = [
-            new_code_cell(parameters, metadata={"tags": ["parameters"]}),
-            *map(new_code_cell, sources),
-        ]
-        kernel = {"name": "someone-elses", "display_name": "", "language": "python"}
-        path = paths.NOTEBOOKS / f"{name}.ipynb"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
+    def write(name, *sources, **given):
+        write_notebook(paths.NOTEBOOKS / f"{name}.ipynb", *sources, **given)
 
     write("a/1_first")
     (paths.NOTEBOOKS / "profiles.toml").write_text(PROFILES)
@@ -70,7 +64,13 @@ def test_a_run(project, run, out, capsys, monkeypatch, tmp_path):
     (impostor / "kernel.json").write_text(json.dumps({"argv": ["false"], "language": "python"}))
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
     project("a/1_first", EXHIBITS, "import sys; print(sys.prefix, sizes, provisional is False)")
-    project("0_earlier", parameters="seed = 0")
+    project(
+        "0_earlier",
+        "left_over = 1",
+        "import warnings; warnings.warn(__import__('sys').prefix + '/x')",
+        parameters="seed = 0",
+    )
+    project("3_later", "assert 'left_over' not in dir()", parameters="seed = 0")
     project("b/2_no_data", "1 / 0", parameters='datasets = ["DLBCL"]')
 
     assert run("--profile", "standard") == 0
@@ -80,6 +80,18 @@ def test_a_run(project, run, out, capsys, monkeypatch, tmp_path):
     assert "A table." in (out / "tables/a/1_first/table.md").read_text()
     assert (out / "figures/a/1_first/figure.png").read_bytes().startswith(b"\x89PNG")
     assert (out / "figures/a/1_first/figure.pdf").read_bytes().startswith(b"%PDF")
+    assert "tabular" in (out / "tables/a/1_first/table.tex").read_text()
+    for file in out.rglob("*.*"):
+        assert not any(
+            str(folder).encode() in file.read_bytes()
+            for folder in (sys.prefix, tmp_path, paths.ROOT)
+        )
+    made = json.loads((out / "provenance.json").read_text())["notebooks"]["a/1_first"]
+    assert made["parameters"]["sizes"] == [2, 3]
+    assert made["data"]["SRBCT"] == {"SRBCT.npz": pinned_file("SRBCT.npz").sha256}
+    assert made["packages"]["nbconvert"] == nbconvert.__version__
+    assert made["hardware"]["cores"] == os.cpu_count()
+    assert {"commit", "dirty", "seeds", "started", "seconds"} <= set(made)
     lines = capsys.readouterr().out.splitlines()
     assert [line.split()[1] for line in lines[:2]] == ["0_earlier:", "a/1_first:"]
     assert lines[-2].startswith("Skipped: b/2_no_data")
@@ -131,7 +143,37 @@ def test_a_failure_is_named_and_leaves_earlier_outputs(project, run, out, capsys
     earlier = out / "tables/a/1_first/table.csv"
     earlier.parent.mkdir(parents=True)
     earlier.write_text("earlier")
+    (out / "folds").mkdir()
     project("a/1_first", EXHIBITS, source)
     assert run() == 1
     assert f"a/1_first failed in cell [4] ({source}): {cause}" in capsys.readouterr().err
     assert earlier.read_text() == "earlier"
+
+
+def test_only_a_notebook_whose_inputs_or_outputs_changed_is_run_again(project, run, out, capsys):
+    def rerun(*arguments):
+        assert run(*arguments) == 0
+        return [
+            line.split()[1][:-1] for line in capsys.readouterr().out.splitlines() if "done" in line
+        ]
+
+    project("b/2_other", parameters="seed = 0")
+    project("b/3_last", parameters="")
+    assert rerun() == ["a/1_first", "b/2_other", "b/3_last"]
+    assert rerun() == []
+    (out / "notebooks/b/3_last.ipynb").write_text("cut sh")
+    assert rerun("--set", "seed=1") == ["b/2_other", "b/3_last"]
+    project("a/1_first", "1")
+    (paths.NOTEBOOKS / "b/3_last.ipynb").unlink()
+    assert rerun("--set", "seed=1") == ["a/1_first"]
+    assert not (out / "notebooks/b/3_last.ipynb").exists()
+
+
+def test_a_folder_of_other_files_or_the_reference_is_left_alone(project, run, out, capsys):
+    out.mkdir()
+    (out / "index.html").write_text("mine")
+    assert run() == 1
+    assert "holds files that are not a run's" in capsys.readouterr().err
+    assert [path.name for path in out.iterdir()] == ["index.html"]
+    assert run("--out", str(paths.REFERENCE)) == 1
+    assert "Only `make reference`" in capsys.readouterr().err

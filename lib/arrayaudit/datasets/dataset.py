@@ -14,6 +14,8 @@ DUPLICATE_CORRELATION = 0.99999
 DUPLICATE_CLOSENESS = 1000
 # With fewer genes, distinct samples correlate perfectly by chance. More add time and nothing else.
 FEWEST_COMPARED, MOST_COMPARED = 10, 5000
+# No log intensity is this large.
+LARGEST_LOG = 40
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,19 +1,18 @@
 """Checks for faults in any expression matrix. docs/auditing.md gives their thresholds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 from scipy.stats import kruskal
 
-from arrayaudit.datasets.dataset import Dataset, correlations
+from arrayaudit.datasets.dataset import LARGEST_LOG, Dataset, correlations
+from arrayaudit.errors import listed
 
 # An odd sample's likeness is under this share of the typical one, if that is high enough to tell.
 ODD_SHARE, LEAST_TYPICAL_LIKENESS = 0.5, 0.4
 BRIGHTER, BRIGHTNESS_P = 1.5, 0.001
 SMALL_CLASS = 5
-# No log intensity is this large.
-LARGEST_LOG = 40
 
 Fault = tuple[str, str]
 
@@ -49,17 +48,11 @@ def odd_samples(dataset: Dataset) -> np.ndarray:
 def brightness(dataset: Dataset) -> pd.Series:
     """Each sample's mean intensity. Values that look logged are taken to be in base 2."""
     values = dataset.some_genes()
-    return 2 ** values.mean(axis=1) if looks_logged(values) else values.abs().mean(axis=1)
+    return 2 ** values.mean(axis=1) if looks_logged(values) else values.mean(axis=1)
 
 
 def looks_logged(values: pd.DataFrame) -> bool:
     return bool(values.abs().max(axis=None) < LARGEST_LOG)
-
-
-def listed(names: Iterable[object], most: int = 10) -> str:
-    """The first few, and how many more there are."""
-    texts = [str(name) for name in names]
-    return ", ".join(texts[:most]) + f" and {len(texts) - most:,} more" * (len(texts) > most)
 
 
 def _copies(dataset: Dataset) -> Iterator[Fault]:

@@ -1,5 +1,7 @@
 """Intervals and tests. Repeats score the same samples again, so none counts them as new ones."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.stats import friedmanchisquare, studentized_range
@@ -9,17 +11,28 @@ from statsmodels.stats.proportion import proportion_confint
 from arrayaudit.evaluation.metrics import per_sample
 
 
-def accuracy_with_interval(folds: pd.DataFrame, by: str) -> pd.DataFrame:
+def exact_interval(share: Any, trials: Any) -> tuple[Any, Any]:
+    """Clopper and Pearson's 95% interval for a share, or for a Series of them."""
+    return proportion_confint(share * trials, trials, method="beta")
+
+
+def accuracy_with_interval(
+    folds: pd.DataFrame, by: str, units: np.ndarray | None = None
+) -> pd.DataFrame:
     """For each ``by``: accuracy (%) as ``value``, and its 95% interval as ``low`` and ``high``.
 
     The interval is Clopper and Pearson's for as many trials as there are distinct samples, so
     repeats steady the mean but never narrow it. A mean over data sets joins their intervals by
     Zou and Donner's rule: the distances to each end add as squares.
+
+    With the ``units`` of a single data set, the samples of one unit count as one trial.
     """
     samples = per_sample(folds)
+    if units is not None:
+        samples["sample"] = units[samples["sample"]]
     sets = samples.groupby(list(dict.fromkeys([by, "dataset"])), sort=False)
     share, size = sets["correct"].mean(), sets["sample"].nunique()
-    low, high = proportion_confint(share * size, size, method="beta")
+    low, high = exact_interval(share, size)
     parts = pd.DataFrame({"value": share, "low": (share - low) ** 2, "high": (high - share) ** 2})
     groups = parts.groupby(by, sort=False)
     value, reach = groups["value"].mean(), np.sqrt(groups.sum()).div(groups.size(), axis=0)
@@ -31,7 +44,7 @@ def counts_with_intervals(runs: pd.DataFrame, rows: list[str]) -> pd.DataFrame:
     """The first repeat's count with its exact 95% interval, and accuracy over all repeats."""
     groups = runs.sort_values("repeat", kind="stable").groupby(rows, sort=False)
     first = groups[["correct", "total"]].first()
-    low, high = proportion_confint(first["correct"], first["total"], method="beta")
+    low, high = exact_interval(first["correct"] / first["total"], first["total"])
     table = pd.DataFrame(
         {
             "first run": first["correct"].astype(str) + "/" + first["total"].astype(str),

@@ -7,12 +7,14 @@ import time
 import warnings
 from collections.abc import Iterator
 
+import psutil
 from joblib import Parallel, cpu_count, delayed
 from joblib.externals.loky import process_executor
 
 from arrayaudit.evaluation.store import Record
 from arrayaudit.evaluation.task import Work
 
+COPIES_IN_A_FIT = 5  # of the matrix, at most
 # A CUDA context, and the training state of the largest model: BiGAN on 11_Tumors.
 GPU_MEGABYTES_PER_WORKER = 2500
 FREE_MEMORY = ["nvidia-smi", "--query-gpu=memory.free", "--format=csv,noheader,nounits"]
@@ -23,8 +25,9 @@ warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
 
 
 def run_here(work: Work) -> Iterator[tuple[str, Record]]:
+    needed = COPIES_IN_A_FIT * max(X.nbytes for _, X in work)
     parallel = Parallel(
-        worker_count(any(task.uses_keras for task, _ in work)),
+        worker_count(any(task.uses_keras for task, _ in work), needed),
         return_as="generator_unordered",
         batch_size=1,
         initializer=_prepare_worker,
@@ -44,14 +47,15 @@ def _prepare_worker(parent: int) -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
-def worker_count(uses_keras: bool) -> int:
-    """As asked for; or one per core, but no more Keras workers than a GPU has room for."""
+def worker_count(uses_keras: bool, bytes_each: int = 1) -> int:
+    """As asked for; or one per core, but no more than memory, or a GPU, has room for."""
     if asked := os.environ.get("ARRAYAUDIT_JOBS"):
         return int(asked)
+    most = min(cpu_count(), max(psutil.virtual_memory().available // bytes_each, 1))
     if not uses_keras:
-        return cpu_count()
+        return most
     try:
         free = min(map(int, subprocess.check_output(FREE_MEMORY).split()))
     except (OSError, ValueError, subprocess.CalledProcessError):  # no working card
-        return cpu_count()
-    return min(cpu_count(), max(free // GPU_MEGABYTES_PER_WORKER, 1))
+        return most
+    return min(most, max(free // GPU_MEGABYTES_PER_WORKER, 1))

@@ -78,7 +78,7 @@ class SparseRegression(ClassifierMixin, BaseEstimator):
         return self.classes_[self.decision_function(X).argmax(axis=1)]
 
     def get_support(self) -> np.ndarray:
-        return self.coef_.any(axis=0)
+        return np.count_nonzero(self.coef_, axis=0) > 0
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

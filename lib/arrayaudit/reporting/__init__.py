@@ -1,7 +1,14 @@
 """Tables, figures, verdicts and the site."""
 
-from arrayaudit.reporting.claims import Evidence, ahead, published
-from arrayaudit.reporting.report import Report
-from arrayaudit.reporting.theme import colours
+from arrayaudit.lazy import lazy_names
 
-__all__ = ["Evidence", "Report", "ahead", "colours", "published"]
+# Imported on first use, so that writing a table does not wait for the plotting libraries.
+_HOMES = {
+    "Evidence": "claims",
+    "ahead": "claims",
+    "published": "claims",
+    "Report": "report",
+    "colours": "theme",
+}
+__all__ = list(_HOMES)
+__getattr__ = lazy_names(__name__, _HOMES)

@@ -2,6 +2,8 @@
 
 import io
 import json
+import re
+from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -19,6 +21,7 @@ from arrayaudit.reporting.text import plain, to_csv, to_latex, to_markdown
 from arrayaudit.reporting.theme import apply_theme
 
 PROVISIONAL = "Provisional: this run used fewer data sets or repeats than the reference does."
+HEADINGS = {"n_genes": "genes", "cpu_seconds": "CPU seconds"}
 
 
 class Report:
@@ -28,10 +31,14 @@ class Report:
     """
 
     def __init__(
-        self, notebook: str, data: Datasets | None = None, provisional: bool = False
+        self,
+        notebook: str,
+        data: Datasets | None = None,
+        provisional: bool = False,
+        root: Path | None = None,
     ) -> None:
         apply_theme()
-        self.root = paths.staging_folder() or paths.run_folder() / "lab"
+        self.root = root or paths.staging_folder() or paths.run_folder() / "lab"
         self._notebook, self._provisional = notebook, provisional
         self._data = Datasets() if data is None else data
         self._findings: dict[str, pd.DataFrame] = {}
@@ -139,8 +146,8 @@ def _flattened(table: pd.DataFrame) -> pd.DataFrame:
         ]
     is_numbered = isinstance(table.index, pd.RangeIndex) and not table.index.name
     return flat.reset_index(drop=is_numbered, allow_duplicates=True).rename(
-        columns=lambda name: (
-            str(name).replace("n_genes", "genes").replace("cpu_seconds", "CPU seconds")
+        columns=lambda name: re.sub(
+            r"^(n_genes|cpu_seconds)(?=$|,)", lambda word: HEADINGS[word[0]], str(name)
         )
     )
 

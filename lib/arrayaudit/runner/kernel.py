@@ -59,9 +59,13 @@ class Kernel(AsyncKernelManager):
         return self._clients[-1]
 
     def execute(
-        self, path: Path, parameters: dict[str, Any], on_cell: Callable[[str], None]
+        self,
+        path: Path,
+        parameters: dict[str, Any],
+        on_cell: Callable[[str], None] = lambda _: None,
+        echo: bool = False,
     ) -> nbformat.NotebookNode:
-        """``on_cell`` is told the source of each code cell as it starts."""
+        """``on_cell`` is told each code cell's source as it starts. ``echo`` relays its prints."""
         logging.getLogger("papermill").setLevel(logging.CRITICAL)  # we report failures ourselves
         sources: list[str] = []
 
@@ -70,6 +74,11 @@ class Kernel(AsyncKernelManager):
                 self._clients[-1].execute("get_ipython().reset()", silent=True)
             sources.append(cell.source)
             on_cell(cell.source)
+
+        def finished(cell: nbformat.NotebookNode, **_: Any) -> None:
+            for output in cell.outputs if echo else []:
+                if output.get("name") == "stdout":
+                    print(output.text, end="", flush=True)
 
         def last_cell() -> str:
             return f"cell [{len(sources)}] ({sources[-1].strip().splitlines()[0]})"
@@ -85,6 +94,7 @@ class Kernel(AsyncKernelManager):
                 progress_bar=False,
                 request_save_on_cell_execute=False,
                 on_cell_execute=starting,
+                on_cell_executed=finished,
             )
         except DeadKernelError as error:
             cause = "its kernel was killed, perhaps for lack of memory."

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from sklearn.base import BaseEstimator
 
-from arrayaudit.datasets.faults import listed
-from arrayaudit.errors import ArrayAuditError
+from arrayaudit.errors import ArrayAuditError, listed
 from arrayaudit.evaluation.identity import outdated
 from arrayaudit.evaluation.ledger import LEDGER, PREDICTIONS, place_of, predictions_csv
 from arrayaudit.evaluation.store import Record, checksum_of

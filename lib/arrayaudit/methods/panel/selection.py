@@ -1,4 +1,4 @@
-"""Choose a panel gene by gene, for a shrunken linear discriminant. docs/panel.md gives the reasons."""
+"""Choose a panel gene by gene, for a shrunken linear discriminant. See docs/panel.md."""
 
 import numpy as np
 

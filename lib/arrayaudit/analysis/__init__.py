@@ -1,0 +1,1 @@
+"""What `analyze` and `predict` are made of: checks, counts, and saved models."""
