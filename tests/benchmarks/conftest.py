@@ -3,6 +3,7 @@
 import os
 import time
 
+import numpy as np
 import pandas as pd
 import pytest
 from threadpoolctl import threadpool_limits
@@ -28,6 +29,20 @@ def one_thread():
 def gems():
     """The GEMS sets that are at hand: all that `make reproduce` has downloaded."""
     return load_datasets(["GEMS"])
+
+
+@pytest.fixture
+def made_up():
+    """Raw intensities of three classes, each with ten markers, and their labels."""
+
+    def make(samples, genes):
+        rng, codes = np.random.default_rng(7), np.arange(samples) % 3
+        logs = rng.normal(7, 2, genes) + rng.normal(0, 0.7, (samples, genes))
+        logs[:, :30] += np.arange(30) // 10 == codes[:, None]
+        X = pd.DataFrame((2**logs).round(2)).add_prefix("g").rename(index="s{}".format)
+        return X, pd.Series(np.array(list("abc"))[codes], X.index, name="class")
+
+    return make
 
 
 @pytest.fixture

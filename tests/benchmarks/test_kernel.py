@@ -44,7 +44,7 @@ def test_kernel_against_libsvm(kind, gems, timed, show):
         }
     table = show(f"Leave-one-out of one subset: {kind}", rows)
     print(f"Geometric mean: {gmean(table['ratio']):.0f}")
-    assert gmean(table["ratio"]) >= 50
+    assert gmean(table["ratio"]) >= 100
 
 
 def cause(X, y, sample, ours):

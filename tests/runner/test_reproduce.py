@@ -63,7 +63,9 @@ def test_a_run(project, run, out, capsys, monkeypatch, tmp_path):
     impostor.mkdir(parents=True)
     (impostor / "kernel.json").write_text(json.dumps({"argv": ["false"], "language": "python"}))
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
-    project("a/1_first", EXHIBITS, "import sys; print(sys.prefix, sizes, provisional is False)")
+    project(
+        "a/1_first", EXHIBITS, "import sys; print(sys.prefix[::-1], sizes, provisional is False)"
+    )
     project(
         "0_earlier",
         "left_over = 1",
@@ -74,7 +76,7 @@ def test_a_run(project, run, out, capsys, monkeypatch, tmp_path):
     project("b/2_no_data", "1 / 0", parameters='datasets = ["DLBCL"]')
 
     assert run("--profile", "standard") == 0
-    assert printed(out / "notebooks/a/1_first.ipynb") == f"{sys.prefix} [2, 3] True\n"
+    assert printed(out / "notebooks/a/1_first.ipynb") == f"{sys.prefix[::-1]} [2, 3] True\n"
     assert str(out) not in (out / "notebooks/a/1_first.ipynb").read_text()
     assert (out / "tables/a/1_first/table.csv").read_text().split() == ["size", "2", "3"]
     assert "A table." in (out / "tables/a/1_first/table.md").read_text()

@@ -28,8 +28,9 @@ from sklearn.ensemble import ExtraTreesClassifier
 from arrayaudit.datasets import load_datasets
 from arrayaudit.evaluation import by_run, evaluate, stratified_folds
 from arrayaudit.reporting import Report
-fits = evaluate(load_datasets(datasets), {"m": ExtraTreesClassifier(25)}, stratified_folds(5, 8))
-Report("1_first").table("accuracy", by_run(fits)[["repeat", "accuracy"]], "")
+data = load_datasets(datasets)
+fits = evaluate(data, {"m": ExtraTreesClassifier(25)}, stratified_folds(5, 8))
+Report("1_first", data).table("accuracy", by_run(fits)[["repeat", "accuracy"]], "")
 """
 TABLE, FOLDS = "tables/1_first/accuracy.csv", 40
 

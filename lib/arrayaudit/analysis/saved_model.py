@@ -148,7 +148,8 @@ class SavedModel:
         missing = [
             gene for gene, place in zip(used, places[self.arrays["used"]], strict=True) if place < 0
         ]
-        lack = f"{len(missing):,} of the model's {len(used):,} genes are missing: {listed(missing, 50)}."
+        lack = f"{len(missing):,} of the model's {len(used):,} genes are missing: "
+        lack += f"{listed(missing, 50)}."
         if len(missing) == len(used):
             raise ArrayAuditError(f"{lack} The matrix has names such as {listed(names[:3])}.")
         if len(missing) > MOST_MISSING * len(used) and not allowed:

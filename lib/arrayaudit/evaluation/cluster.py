@@ -38,7 +38,7 @@ def run_on_cluster(work: Work, address: str) -> Iterator[tuple[str, Record]]:
         futures = client.map(
             _run, [task for task, _ in work], [sent[id(X)] for _, X in work], pure=False
         )
-        for future in as_completed(futures):
+        for future in as_completed(futures, loop=client.loop):
             yield future.result()
 
 

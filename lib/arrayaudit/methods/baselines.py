@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.feature_selection import RFE, SelectKBest, VarianceThreshold, f_classif
+from sklearn.feature_selection import SelectKBest, SelectorMixin, VarianceThreshold, f_classif
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import ElasticNet, RidgeClassifierCV
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import NearestCentroid
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import StandardScaler, label_binarize
 from sklearn.svm import SVC
 
 from arrayaudit.methods.inner_folds import inner_folds
@@ -46,8 +46,35 @@ def f_test_svm(genes: int) -> Pipeline:
 
 
 def svm_rfe(genes: int) -> Pipeline:
-    """Each step drops a tenth of all the genes, as scikit-learn counts it."""
-    return prepared(RFE(SVC(kernel="linear"), n_features_to_select=genes, step=0.1), linear_svm())
+    return prepared(RecursiveElimination(genes=genes), linear_svm())
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RecursiveElimination(SelectorMixin, BaseEstimator):
+    """Fit one-vs-rest linear SVMs, drop the tenth of the genes that weigh least, and repeat.
+
+    scikit-learn's RFE drops a tenth of the first number each time. Its last step is then from
+    about a thousand genes to the panel, which costs it several points.
+    """
+
+    genes: int = 20
+
+    def fit(self, X: np.ndarray, y: ArrayLike) -> Self:
+        flags, kept = label_binarize(y, classes=np.unique(y)).T, np.arange(X.shape[1])
+        self.n_features_in_, profiles = X.shape[1], np.ascontiguousarray(X.T)
+        while len(kept) > self.genes:
+            values, duals = profiles[kept], np.zeros(flags.shape)
+            gram = values.T @ values
+            for dual, flag in zip(duals, flags, strict=True):
+                svm = SVC(kernel="precomputed").fit(gram, flag)
+                dual[svm.support_] = svm.dual_coef_[0]
+            heaviest = np.argsort(-np.square(values @ duals.T).sum(axis=1), kind="stable")
+            kept = kept[heaviest[: max(int(0.9 * len(kept)), self.genes)]]
+        self.support_ = np.isin(np.arange(X.shape[1]), kept)
+        return self
+
+    def _get_support_mask(self) -> np.ndarray:
+        return self.support_
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

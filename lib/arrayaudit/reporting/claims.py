@@ -77,7 +77,7 @@ class Claim:
             return self.rule
         room = f"{self.tolerance:.0%}" if self.relative else f"{self.tolerance:g}"
         side = {"at least": "below it", "at most": "above it", "near": "from it"}[self.holds]
-        return f"Ours is at most {room} {side}." if self.tolerance else "Ours is equal to it."
+        return f"Met if ours is at most {room} {side}." if self.tolerance else "It must be equal."
 
     def is_met(self, row: str, ours: float) -> bool:
         if row in self.statements:

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import re
+import unicodedata
 
 import numpy as np
 import pytest
@@ -55,6 +56,8 @@ VARIANTS = {
     "trailing commas": lambda text: text.replace("\n", ",,\n"),
     "an empty first column": lambda text: "".join(f",{line}\n" for line in text.splitlines()),
     "R's short header": lambda text: text.partition(",")[2],
+    "a full stop": lambda text: text.replace("normal", "normal.", 1),
+    "decomposed accents": lambda text: unicodedata.normalize("NFD", text),
     "no corner": lambda text: text[text.index(",") :],
     "another case": lambda text: text.replace("class", "CLASS").replace("tumour", "Tumour ", 1),
 }
@@ -110,6 +113,22 @@ def test_no_header_and_no_names(made, write, same):
         y,
         False,
     )
+
+
+@pytest.mark.parametrize("name", ["gene_0", "GeneA", "feature0"])
+def test_a_first_gene_is_no_column_of_ids(name, made, write, same):
+    X, y = made(counts=True)
+    X = X.rename(columns={"G0": name})
+    same(read_expression(write(X.join(y).to_csv(index=False)), "class"), X, y)
+
+
+def test_a_short_header_over_a_last_column_of_missing_values(write):
+    data = read_expression(write("a\tb\tc\nA\t1\t2\tNA\nB\t3\t4\tNA\n"), genes_in="rows")
+    assert data.X.to_dict("index") == {"a": {"A": 1, "B": 3}, "b": {"A": 2, "B": 4}}
+
+
+def test_a_row_of_units_is_no_gene(write):
+    assert read_expression(write("gene,a,b\n,-,-\nA,1,2\nB,3,4\n")).X.columns.tolist() == ["A", "B"]
 
 
 def test_row_numbers_give_way_to_gene_names(made, write, same):
@@ -176,6 +195,7 @@ def test_a_doubtful_mark_needs_the_option(cell, decimal, value, write):
         ("gene;a;b;c\nA;1.5;2.5;3\nB;1,5;2;3\nC;1;2;3\n", "holds '1,5'"),
         ("gene,a,b,c\nA,1,2,3\nB,1,2,3\nC,1,2\n", "line 4 has 3 cells, but most have 4"),
         ("gene,a,b\nA,1,2\nB,1,2,3\nC,1,2\nD,1,2\n", "line 3 has 4 cells, but most have 3"),
+        ("a,b,c,\nA,1,2,3\nB,1,2,3\n", "line 1 has no heading for the last column"),
         ("id,a,b\nA,1,2\nB,1,2\n", "Give --genes-in rows or --genes-in columns"),
         ("\0\1\2" * 9, "it is not text"),
         (gzip.compress(b"gene,a\n" * 99)[:-9], "can't be read"),

@@ -3,6 +3,7 @@
 import csv
 import datetime
 import re
+import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -78,7 +79,7 @@ def sheets(path: Path) -> dict[str, Rows]:
 def as_text(cell: Any) -> str:
     """A whole number has no ".0", so that 7 is one name in a workbook and in a text file."""
     if isinstance(cell, str):
-        return cell.strip()
+        return unicodedata.normalize("NFC", cell.strip())
     return "" if cell is None or cell != cell else str(cell).removesuffix(".0")
 
 

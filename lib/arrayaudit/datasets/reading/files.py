@@ -41,6 +41,8 @@ def text_lines(path: Path) -> list[str]:
             check_cells(separators)
             if lines > MOST_LINES:
                 raise ArrayAuditError(f"it has more than the limit of {MOST_LINES:,} lines")
+        if not size:
+            return []
         file.seek(0)
         text = UnicodeDammit(file.read(), user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if text and "\0" in text[:10_000]:

@@ -95,15 +95,20 @@ class _Grid:
         length = Counter(line.length for line in body).most_common(1)[0][0]
         is_used = self.is_text[1:].any(axis=0) | ~np.isnan(self.values[1:]).all(axis=0)
         self.left = min(line.starts for line in body)
-        # R writes no heading over the row names.
         named = max(place for place, cell in enumerate(first) if cell) + 1
-        is_short = named == np.flatnonzero(is_used).max(initial=0) and bool(first[self.left])
-        is_short = (
-            is_short and len(first) in (length - 1, length) and self._names_rows(first, length)
-        )
+        last = max(np.flatnonzero(is_used).max(initial=0), max(line.filled for line in body) - 1)
+        lacks_one = named == last and bool(first[self.left])
+        is_short = lacks_one and len(first) == length - 1  # R writes no heading over row names
         width = self.values.shape[1]
         padded = [*[""] * bool(is_short), *first, *[""] * width][:width]
         self.header = padded if is_short or self._is_header(padded) else None
+        # A spreadsheet pads R's header at its end, which would shift every name by one.
+        is_padded = lacks_one and len(first) == length and self.is_text[1:, self.left].mean() > 0.5
+        if self.header and is_padded and not is_id_heading(first[self.left]):
+            raise ArrayAuditError(
+                f"{self.unit} {self.lines[0].number} has no heading for the last column. Add one "
+                "or, if the headings are shifted as R writes them, an empty cell in front"
+            )
         for line in body:
             overflows = line.length > length and self.header and is_used[length:].any()
             if line.length < min(length, named + is_short) or (overflows and line.filled > length):
@@ -112,11 +117,6 @@ class _Grid:
                 )
         if self.header:
             self.lines, self.values, self.is_text = body, self.values[1:], self.is_text[1:]
-
-    def _names_rows(self, first: list[str], length: int) -> bool:
-        """A spreadsheet pads R's short header with an empty cell. Then the names must show it."""
-        is_text = self.is_text[1:, self.left].mean() > 0.5
-        return len(first) == length - 1 or (is_text and not is_id_heading(first[self.left]))
 
     def _is_header(self, first: list[str]) -> bool:
         numeric = ~np.isnan(self.values[1:]).all(axis=0) & (self.is_text[1:].mean(axis=0) < 0.5)
@@ -154,7 +154,9 @@ class _Grid:
         headings = about.get(self.left) or names or [""] * len(self.lines)
         text_rows = self.is_text[:, columns].sum(axis=1) > is_number[:, columns].sum(axis=1)
         text_rows |= _aside(headings, asked) | _aside(names or headings, asked)
-        rows = np.flatnonzero(~text_rows)
+        # A row with neither a name nor a number, such as one of units, is no gene.
+        is_nameless = np.array([not name for name in names or "x" * len(self.lines)])
+        rows = np.flatnonzero(~text_rows & ~(is_nameless & ~is_number[:, columns].any(axis=1)))
         if not len(rows):
             raise ArrayAuditError("no row holds numbers")
         values = self.values[np.ix_(rows, columns)]

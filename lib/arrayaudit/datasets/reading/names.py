@@ -4,6 +4,7 @@ import calendar
 import datetime
 import re
 from collections import Counter
+from unicodedata import normalize
 
 from arrayaudit.datasets.reading.numbers import to_number
 from arrayaudit.errors import listed
@@ -79,7 +80,11 @@ def class_names(labels: list[str]) -> tuple[list[str | None], list[str]]:
         if re.fullmatch(r"-?\d+([.,]0+)?", label):
             return to_number(label.replace(",", "."), ".")
         # Short names may differ by case alone, as the genotypes AA and Aa do.
-        return " ".join(label.split()).casefold() if len(label) > 2 else label
+        return (
+            " ".join(normalize("NFKC", label).split()).casefold().rstrip(".")
+            if len(label) > 2
+            else label
+        )
 
     usual: dict[object, str] = {}
     for label, _ in Counter(labels).most_common():

@@ -8,7 +8,10 @@ import numpy as np
 from arrayaudit.datasets.reading.cells import as_text
 
 # Headings of identifiers, of labels, and of numbers that are neither a gene's nor a sample's.
-GENE_HEADING = re.compile(r"(gene|probe|feature|entrez|ensembl|transcript|symbol)s?\w{0,8}|idref")
+GENE_HEADING = re.compile(
+    r"(hugo|hgnc|entrez|ensembl)?(gene|probe(set)?|feature|transcript|symbol|entrez|ensembl)s?"
+    r"(id|name|symbol|accession(number)?)?s?|idref"
+)
 SAMPLE_HEADING = re.compile(r"(sample|array|specimen|patient|subject|cell)s?(id|name|no|number)?s?")
 ID_HEADING = re.compile(r"|ids?|names?|index|no|row(name)?s?|unnamed0")
 LABEL_HEADING = re.compile(
@@ -29,10 +32,8 @@ def simple(name: str) -> str:
 
 
 def is_id_heading(name: str) -> bool:
-    """GENE1 is a gene, and "gene id" is a heading."""
     headings = GENE_HEADING, SAMPLE_HEADING, ID_HEADING
-    word = simple(name)
-    return any(one.fullmatch(word) for one in headings) and not re.search("[1-9]", word)
+    return any(one.fullmatch(simple(name)) for one in headings)
 
 
 def is_annotation_heading(word: str) -> bool:

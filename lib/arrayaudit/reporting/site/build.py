@@ -94,7 +94,7 @@ def _scorecard(
 
 
 def _samples_link(claim: Any, scored: Mapping[str, Any]) -> str:
-    if claim.notebook not in scored:
+    if claim.notebook not in scored or claim.note == "not run":
         return ""
     named = [name for name in re.findall(r"\w+", claim.of) if name in studies()]
     anchor = f"#{named[0]}" if named and named[0] in scored[claim.notebook] else ""
