@@ -14,6 +14,14 @@ class ArrayAuditError(Exception):
     """Something is wrong with the request or its input, and the message says what."""
 
 
+class NotThereError(ArrayAuditError):
+    """A user's file has nothing of the ``name`` that an option gave."""
+
+    def __init__(self, message: str, name: str) -> None:
+        super().__init__(message)
+        self.name = name
+
+
 class DataUnavailableError(ArrayAuditError):
     """A file is not on this machine and could not be downloaded."""
 

@@ -25,8 +25,10 @@ def predict(
     model = SavedModel.load(folder)
     data = read_expression(matrix, expected_genes=model.genes, **reading)
     calls, warnings = model.predict(data.X, allow_missing)
-    left_out = [note for note in data.notes if note.startswith("Left out")]
-    for warning in [*left_out, *warnings]:
+    print(
+        f"Read {len(data.X):,} samples x {data.X.shape[1]:,} genes.", *data.notes, file=sys.stderr
+    )
+    for warning in warnings:
         print(f"arrayaudit: warning: {warning}", file=sys.stderr)
     table = to_csv(calls.reset_index())
     if out:

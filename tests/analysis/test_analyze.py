@@ -140,10 +140,32 @@ def test_a_bad_choice(method, genes, message):
 def test_a_test_set_loses_its_copies_of_training_samples(toy):
     training, test = toy(), toy(seed=1)
     test.X.iloc[4] = training.X.iloc[9]
-    kept = independent_part(replace(test, y=test.y.str.upper()), training)
+    kept = independent_part(
+        replace(test, X=test.X.rename(columns=str.upper), y=test.y.str.upper()), training
+    )
     assert kept.y.to_dict() == test.y.drop(4).to_dict()
     with pytest.raises(ArrayAuditError, match="every sample is a training sample"):
         independent_part(training, training)
+
+
+def test_a_test_set_may_lack_an_option_but_not_some_of_its_groups(toy, tmp_path):
+    test, path = toy(seed=1), tmp_path / "test.csv"
+    test.X.assign(kind=test.y).to_csv(path)
+    assert (
+        "no groups" in read_test_set(path, None, "kind", "who", {"ignore": ["x"]}, toy()).notes[-1]
+    )
+    test.X.assign(kind=test.y, who=["", *"p" * 35]).to_csv(path)
+    with pytest.raises(ArrayAuditError, match="have no group: 0"):
+        read_test_set(path, None, "kind", "who", {}, toy())
+
+
+def test_training_labels_are_not_used_for_test_samples_of_the_same_names(toy, tmp_path):
+    named = "s{}".format
+    toy(seed=1).X.rename(index=named).to_csv(tmp_path / "test.csv")
+    training = replace(toy(), y=toy().y.rename(index=named))
+    training.y.to_csv(tmp_path / "labels.csv")
+    with pytest.raises(ArrayAuditError, match="Give --test-labels"):
+        read_test_set(tmp_path / "test.csv", None, tmp_path / "labels.csv", None, {}, training)
 
 
 def test_a_bare_list_of_training_labels_is_not_used_for_the_test_set(toy, tmp_path):

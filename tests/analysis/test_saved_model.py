@@ -64,8 +64,11 @@ def test_genes_are_matched_by_name_and_missing_ones_are_named(panel):
     new, _ = study(9, 1)
     expected, notes = panel.predict(new)
     assert notes == []
-    for given in [new[panel.used], new.rename(columns=str.upper).assign(extra=1)]:
+    for given in [new[panel.used], new.rename(columns=str.upper).assign(extra="text")]:
         pd.testing.assert_frame_equal(panel.predict(given)[0], expected)
+    assert "it reads: s3." in panel.predict(new.drop("s3").reindex(new.index))[1][0]
+    with pytest.raises(ArrayAuditError, match="several columns: g0"):
+        panel.predict(pd.concat([new, new["g0"]], axis=1))
     fewer = new.drop(columns=panel.used[2])
     with pytest.raises(
         ArrayAuditError, match=f"1 of the model's 10 genes are missing: {panel.used[2]}. --allow"

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from arrayaudit.analysis.method_choice import Method
+from arrayaudit.analysis.saved_model import gene_places
 from arrayaudit.datasets import Dataset
 from arrayaudit.datasets.reading.joins import BY_ORDER
-from arrayaudit.datasets.reading.read import read_expression
-from arrayaudit.errors import ArrayAuditError, listed
+from arrayaudit.datasets.reading.read import file_of, read_expression
+from arrayaudit.errors import ArrayAuditError, NotThereError, listed
 
 FEWEST_SAMPLES, MOST_CLASSES = 10, 50
 
@@ -55,28 +56,44 @@ def read_test_set(
 ) -> Dataset:
     """It is read as the training set was. Where it has no groups, its notes say so."""
     source = labels or training_labels
-    try:
-        test = read_expression(path, source, groups=groups, **reading)
-    except ArrayAuditError:
-        if not groups:
-            raise
-        test = read_expression(path, source, **reading)
+    test = _read_what_is_there(path, source, groups, reading)
+    if groups and test.groups is None:
         note = "It has no groups, so it was not checked for patients shared with the training set."
         test = replace(test, notes=(*test.notes, note))
-    if not labels and BY_ORDER in test.notes:
+    test = independent_part(test, training)
+    has_own_ids = BY_ORDER not in test.notes and not test.y.index.isin(training.y.index).any()
+    if not labels and file_of(source) and not has_own_ids:
         raise ArrayAuditError(
-            f"{Path(source).name} has no ids of the test samples. Give --test-labels."
+            f"{Path(source).name} can't tell the test samples from the training ones. "
+            "Give --test-labels."
         )
-    return independent_part(test, training)
+    return test
+
+
+def _read_what_is_there(
+    path: str, labels: str, groups: str | None, reading: dict[str, Any]
+) -> Dataset:
+    try:
+        return read_expression(path, labels, groups=groups, **reading)
+    except NotThereError as error:
+        ignore = [name for name in reading.get("ignore", []) if name != error.name]
+        if groups and Path(error.name) == Path(groups).expanduser():
+            groups = None
+        elif ignore == reading.get("ignore", []):
+            raise
+        return _read_what_is_there(path, labels, groups, reading | {"ignore": ignore})
 
 
 def independent_part(test: Dataset, training: Dataset) -> Dataset:
     """Without copies of training samples, or samples of their groups. Its notes name those."""
-    shared = training.some_genes().columns.intersection(test.X.columns)
+    ours = training.some_genes()
+    places = gene_places(ours.columns, test.X.columns)
+    shared = ours.columns[places >= 0]
+    theirs = test.X.iloc[:, places[places >= 0]].set_axis(shared, axis=1)
     groups = None
     if test.groups is not None and training.groups is not None:
         groups = pd.concat([training.groups, test.groups])
-    both = pd.concat([training.X[shared], test.X[shared]]), pd.concat([training.y, test.y])
+    both = pd.concat([ours[shared], theirs]), pd.concat([training.y, test.y])
     units = Dataset("both", *both, groups=groups).units if len(shared) else np.arange(len(both[1]))
     is_known = np.isin(units[len(training.y) :], units[: len(training.y)])
     if is_known.all():

@@ -4,6 +4,8 @@ import hashlib
 import io
 import json
 import zipfile
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,8 @@ FORMAT_VERSION = 1
 ABOUT, ARRAYS = "model.json", "model.npz"
 # Of the genes that a model reads. So a panel may lack none, and an all-gene model a few.
 MOST_MISSING = 0.015
+# Of those that a matrix has: a sample that lacks more of their values is named.
+MOST_GAPS = 0.2
 # Of the training reads, that a table's genes must hold for it to tell a sample's depth.
 LEAST_READS = 0.5
 
@@ -69,7 +73,8 @@ class SavedModel:
         write_atomically(folder / ABOUT, json.dumps(about, ensure_ascii=False).encode())
 
     @classmethod
-    def load(cls, folder: Path) -> "SavedModel":
+    def load(cls, folder: Path | str) -> "SavedModel":
+        folder = Path(folder)
         try:
             about = json.loads((folder / ABOUT).read_bytes())
             if about["format_version"] > FORMAT_VERSION:
@@ -98,9 +103,11 @@ class SavedModel:
         self, X: pd.DataFrame, allow_missing: bool = False
     ) -> tuple[pd.DataFrame, list[str]]:
         """A row per sample of ``X``, whose genes are matched by name; and any warnings."""
-        places, used = self._places(X.columns), self.arrays["used"]
-        values = np.where(places >= 0, X.to_numpy(dtype=float)[:, places], np.nan)
-        notes = self._missing(places, X.columns, allow_missing)
+        self._check_names(names := X.columns.astype(str))
+        places, used = gene_places(self.genes, names), self.arrays["used"]
+        notes = self._missing(places, names, allow_missing)
+        values = np.full((len(X), len(places)), np.nan)
+        values[:, places >= 0] = X.iloc[:, places[places >= 0]].to_numpy(dtype=float)
         if "depth" in self.arrays:
             values = self._logged(values, places >= 0, notes)
         is_off = Ranges(*(self.arrays[name] for name in Ranges._fields)).are_off(
@@ -113,6 +120,10 @@ class SavedModel:
                 "the training samples' platform, normalisation and logarithm."
             )
         gaps = np.isnan(values[:, used])
+        if (is_sparse := gaps[:, places[used] >= 0].mean(axis=1) > MOST_GAPS).any():
+            notes.append(
+                f"Samples that lack many values that it reads: {listed(X.index[is_sparse])}."
+            )
         scores = FORMS[self.method].scores(
             self.arrays, np.where(gaps, self.arrays["fill"], values[:, used])
         )
@@ -122,8 +133,11 @@ class SavedModel:
         calls["values filled in"], calls["on another scale"] = gaps.sum(axis=1), is_off
         return calls.rename_axis("sample"), notes
 
-    def _places(self, names: pd.Index) -> np.ndarray:
-        """Each training gene's column, or -1. Case counts only where it tells two genes apart."""
+    def _check_names(self, names: pd.Index) -> None:
+        if names.has_duplicates:
+            raise ArrayAuditError(
+                f"These genes have several columns: {listed(names[names.duplicated()])}."
+            )
         if (
             self.genes[0].startswith(UNNAMED)
             and self.genes[-1].startswith(UNNAMED)
@@ -133,15 +147,6 @@ class SavedModel:
                 f"The training genes had no names, so there must be {len(self.genes):,} in the "
                 f"same order, not {len(names):,}. Name anything else in --ignore."
             )
-        exact = {name: place for place, name in enumerate(names)}
-        others = names[~names.isin(self.genes)]
-        folded = others.str.casefold()
-        loose = dict(
-            zip(folded[~folded.duplicated(False)], others[~folded.duplicated(False)], strict=True)
-        )
-        return np.array(
-            [exact.get(gene, exact.get(loose.get(gene.casefold()), -1)) for gene in self.genes]
-        )
 
     def _missing(self, places: np.ndarray, names: pd.Index, allowed: bool) -> list[str]:
         used, notes = self.used, []
@@ -180,3 +185,12 @@ class SavedModel:
             f"taken to be out of {depth:,.0f} reads. Scale them to that, or give the whole table."
         )
         return log_counts(counts, np.full(len(counts), depth), depth)
+
+
+def gene_places(genes: Collection[str], names: pd.Index) -> np.ndarray:
+    """Each gene's place among ``names``, or -1. Case counts only where it tells two genes apart."""
+    exact, known = {name: place for place, name in enumerate(names)}, set(genes)
+    others = [name for name in names if name not in known]
+    uses = Counter(name.casefold() for name in others)
+    folded = {name.casefold(): exact[name] for name in others if uses[name.casefold()] == 1}
+    return np.array([exact.get(gene, folded.get(gene.casefold(), -1)) for gene in genes])

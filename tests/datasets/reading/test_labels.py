@@ -14,6 +14,13 @@ SHEETS = {
     "a title": lambda y: f"Our samples\n\n{y.sort_index().to_csv(index_label='id')}",
     "ids last": lambda y: y.sort_index().reset_index().iloc[:, ::-1].to_csv(index=False),
     "more columns": lambda y: y.sort_index().reset_index().assign(age=range(len(y))).to_csv(),
+    "as donors": lambda y: (
+        y.sort_index().rename_axis("donor_id").reset_index().iloc[:, ::-1].to_csv()
+    ),
+    "comment lines": lambda y: "#Sample,Class\n#STRING,STRING\n" + y.sort_index().to_csv(),
+    "BAM files": lambda y: (
+        y.sort_index().rename(lambda id: f"/data/{id.replace('-', '-0')}.bam").to_csv()
+    ),
     "across": lambda y: y.sort_index().to_frame().T.to_csv(),
     "as R spells ids": lambda y: (
         y.sort_index().rename(lambda id: id.lower().replace("-", ".")).to_csv()
@@ -42,6 +49,40 @@ def test_unmatched_samples_are_listed(made, write, same):
     assert f"Left out, as they have no label: {y.index[0]}, {y.index[1]}." in data.notes
 
 
+def test_row_numbers_never_outvote_ids(made, write, same):
+    X, y = made()
+    matrix = write(X.reset_index(names="sample").to_csv())
+    sheet = y.rename({y.index[0]: "typo"})[::-1].rename_axis("sample").reset_index()
+    same(read_expression(matrix, write(sheet.to_csv(), "labels.csv")), X[1:], y[1:])
+
+
+def test_samples_counted_from_0_and_from_1_are_not_shifted(made, write, same):
+    X, y = made()
+    matrix, y = (
+        write(X.reset_index(drop=True).to_csv()),
+        y.set_axis(pd.RangeIndex(1, 9, name="sample")),
+    )
+    same(read_expression(matrix, write(y.to_csv(), "labels.csv")), X, y)
+    with pytest.raises(ArrayAuditError, match="don't match"):
+        read_expression(matrix, write(y[::-1].to_csv(), "labels.csv"))
+
+
+def test_flags_of_the_classes_never_stay_as_genes(made, write, same):
+    X, _ = made(samples=12)
+    y = pd.Series(list("abc") * 4, X.index, name="class")
+    flags = pd.get_dummies(y, "is", dtype=float).assign(code=[1, 2, None] + [1, 2, 3] * 3)
+    same(read_expression(write(X.join(flags).join(y).to_csv()), "class"), X, y)
+
+
+def test_classes_that_end_in_a_number_and_were_told_apart_by_r(made, write, same):
+    X, _ = made()
+    names = [f"stage{stage}{ending}" for stage in "12" for ending in ["", ".1", ".2", ".3"]]
+    assert (
+        read_expression(write(X.set_axis(names).T.to_csv()), "header").y.tolist()
+        == ["stage1"] * 4 + ["stage2"] * 4
+    )
+
+
 def test_numbered_samples_and_numbered_genes(made, write, same):
     X, y = made(genes=40)
     X.columns, X.index, y.index = (
@@ -67,6 +108,7 @@ def test_numbered_samples_and_numbered_genes(made, write, same):
         (lambda y: y[1:].to_csv(index=False), "no sample ids"),
         (lambda y: f"{y.to_csv()}S-1,third\n", "sample 'S-1' has two rows that differ"),
         (lambda y: pd.DataFrame({"a": y, "b": y}).to_csv(), "Name one in --label-column: a, b"),
+        (lambda y: y.to_frame().assign(run="other" + y.index).to_csv(index=False), "don't match"),
         (lambda y: "", "it is empty"),
     ],
 )

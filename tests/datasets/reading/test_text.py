@@ -50,6 +50,7 @@ VARIANTS = {
     "a title": lambda text: f"Study 7, exported 2026\n\n{text}",
     "a padded title": lambda text: f"Study 7{',' * 12}\n{text}",
     "sep=": lambda text: f"sep=;\n{text.replace(',', ';')}",
+    "a comment with commas": lambda text: f"# made{', with care' * 13}\n{text}",
     "comments": lambda text: f"# by a script\n{text}# the end\n",
     "a footnote": lambda text: f"{text}\nSource: our lab,,,,\n",
     "empty rows": lambda text: text.replace("\n", "\n,,,\n\n"),
@@ -96,13 +97,26 @@ def test_annotations_beside_the_genes_are_no_samples(made, write, same):
     )
 
 
-@pytest.mark.parametrize("corner", ["GeneID", ""])
+@pytest.mark.parametrize("corner", ["GeneID", "", "NCBI"])
 def test_numbers_as_names_over_counts(corner, made, write, same):
     X, _ = made(genes=100, counts=True)
     X.columns, X.index = [str(7 * n + 1) for n in range(100)], [f"0{n}" for n in range(8)]
     data = read_expression(write(X.T.astype(int).to_csv(index_label=corner)))
     same(data, X)
     assert data.X.index.tolist() == X.index.tolist()
+
+
+def test_labels_by_the_number_of_their_row_or_column(made, write, same):
+    X, y = made()
+    codes = (y == "tumour").astype(int).astype(str)
+    same(
+        read_expression(write(codes.to_frame().join(X).to_csv(header=False)), "column 2"),
+        X,
+        codes,
+        False,
+    )
+    text = y.to_frame().join(X).T.to_csv(header=False, index=False)
+    same(read_expression(write(text), "row 1"), X, y, False)
 
 
 def test_no_header_and_no_names(made, write, same):
@@ -127,13 +141,28 @@ def test_a_short_header_over_a_last_column_of_missing_values(write):
     assert data.X.to_dict("index") == {"a": {"A": 1, "B": 3}, "b": {"A": 2, "B": 4}}
 
 
+@pytest.mark.parametrize(
+    "text", [",S1\nA,8.1\nB,2\n", '"S1"\n"A" 8.1\n"B" 2\n', "gene;S1\nA;8,1\nB;2\n"]
+)
+def test_a_single_sample(text, write):
+    data = read_expression(write(text), expected_genes=["A", "B"])
+    assert data.X.to_dict("index") == {"S1": {"A": 8.1, "B": 2}}
+
+
+def test_text_with_underscores_is_no_number(made, write, same):
+    X, y = made()
+    same(read_expression(write(X.assign(plate="1_2").join(y).to_csv()), "class"), X, y)
+
+
 def test_a_row_of_units_is_no_gene(write):
     assert read_expression(write("gene,a,b\n,-,-\nA,1,2\nB,3,4\n")).X.columns.tolist() == ["A", "B"]
 
 
 def test_row_numbers_give_way_to_gene_names(made, write, same):
     X, _ = made(genes=100)
-    same(read_expression(write(X.T.reset_index(names="symbol").to_csv())), X)
+    table = X.T.reset_index(names="symbol")
+    same(read_expression(write(table.to_csv())), X)
+    same(read_expression(write(table[::-1].to_csv())), X.iloc[:, ::-1])
 
 
 def test_repeated_and_date_mangled_gene_names(made, write):

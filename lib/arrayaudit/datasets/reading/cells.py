@@ -51,13 +51,15 @@ def find_separator(lines: Sequence[str]) -> str:
 
     def merit(separator: str) -> tuple[int, int]:
         rows = [next(csv.reader([line], delimiter=separator)) for line in sample]
-        split = [row for row in rows if len(row) > (2 if separator == " " else 1)]
+        split = [row for row in rows if len(row) > 1]
         numbers = sum(bool(LOOKS_NUMERIC.fullmatch(cell.strip())) for row in split for cell in row)
         return numbers, max(Counter(map(len, split)).values(), default=0)
 
     best = max(SEPARATORS, key=merit)
     # Names have spaces in them, so spaces separate only where nothing else frees as many numbers.
-    return " " if merit(" ")[0] > 2 * merit(best)[0] + len(sample) else best
+    by_spaces, by_best = merit(" "), merit(best)
+    is_split = by_best[1] > len(sample) / 2
+    return " " if by_spaces[0] > (2 * by_best[0] + len(sample)) * is_split else best
 
 
 def sheets(path: Path) -> dict[str, Rows]:

@@ -10,8 +10,8 @@ import numpy as np
 from arrayaudit.datasets.reading import binary_formats, text_formats
 from arrayaudit.datasets.reading.cells import Rows, delimited, sheets
 from arrayaudit.datasets.reading.files import ending, text_lines
-from arrayaudit.datasets.reading.grid import read_grid
 from arrayaudit.datasets.reading.numbers import to_number
+from arrayaudit.datasets.reading.roles import read_grid
 from arrayaudit.datasets.reading.table import Table
 from arrayaudit.errors import ArrayAuditError
 
@@ -25,7 +25,8 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except ArrayAuditError as error:
-        raise ArrayAuditError(f"{path.name}: {str(error).removesuffix('.')}.") from None
+        error.args = (f"{path.name}: {str(error).removesuffix('.')}.",)
+        raise
     except Exception as error:  # each library has its own for a damaged file
         cause = " ".join(str(error).split())[:200].removesuffix(".")
         raise ArrayAuditError(

@@ -5,9 +5,11 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from arrayaudit.datasets.reading.numbers import to_number
 from arrayaudit.datasets.reading.table import (
     OTHER_HEADING,
     Axis,
+    are_row_numbers,
     is_annotation_heading,
     is_counter,
     is_id_heading,
@@ -29,8 +31,8 @@ class Joined:
 
 def loose(name: str) -> str:
     """A sample's id, less what R, a spreadsheet or a scanner does to it."""
-    text = re.sub(r"\.cel(\.gz)?$|^x(?=\d)", "", name.casefold())
-    return (text.lstrip("0") or "0") if text.isdecimal() else re.sub(r"[\W_]", ".", text)
+    text = re.sub(r"^.*/(?=[^/]+\.(cel|bam))|\.(cel|bam)(\.gz)?$|^x(?=\d)", "", name.casefold())
+    return re.sub(r"(?<!\d)0+(?=\d)", "", re.sub(r"[\W_]", ".", text))
 
 
 class Match(NamedTuple):
@@ -45,26 +47,33 @@ class Match(NamedTuple):
 
 def match_ids(rows: list[list[str]], samples: Axis) -> Match | None:
     """The column of the file, or its first row, that best matches ids of these samples."""
-    theirs = [(rows, at) for at in range(len(rows[0]))] + [
-        ([*map(list, zip(*rows, strict=True))], 0)
-    ]
+    across = [*map(list, zip(*rows, strict=True))]
+    theirs = [(rows, at) for at in range(len(rows[0]))] + [(across, 0)]
     others = [texts for texts in samples.about.values() if len(set(texts)) == len(texts)]
     matches = []
     for ids in filter(None, [samples.names, *others]):
-        ours = set(map(loose, ids))
+        ours = [loose(name) for name in ids]
         for table, at in theirs:
-            heading, listed_ids = table[0][at], {loose(row[at]) for row in table} - {""}
-            is_other = OTHER_HEADING.fullmatch(simple(heading)) and not is_id_heading(heading)
-            if len(table[0]) < 2 or is_other or len(listed_ids) <= len(table) / 2:
-                continue
-            shared = ours & listed_ids
-            # Small numbers are shared by chance, with numbered genes above all.
-            least = (
-                len(ids) / 2 if all(map(str.isdecimal, shared)) else min(len(ids), len(table)) / 4
-            )
-            if len(shared) >= max(least, 1):
-                matches.append(Match(len(shared), len(shared) / len(ids), ids, table, at))
-    return max(matches, key=lambda match: (match.shared, not is_counter(match.ids)), default=None)
+            if len(table[0]) > 1 and (shared := _shared_ids(ours, [row[at] for row in table])):
+                matches.append(Match(shared, shared / len(ids), ids, table, at))
+    return max(matches, key=lambda match: (not is_counter(match.ids), match.shared), default=None)
+
+
+def _shared_ids(ours: list[str], column: list[str]) -> int:
+    """How many, or 0 if what they share may be chance."""
+    heading, theirs = column[0], set(map(loose, column)) - {""}
+    shared = theirs.intersection(ours)
+    is_other = OTHER_HEADING.fullmatch(simple(heading)) and not is_id_heading(heading)
+    if is_other or len(theirs) <= len(column) / 2:
+        return 0
+    if not all(map(str.isdecimal, shared)):
+        return len(shared) * (len(shared) >= min(len(ours), len(column)) / 4)
+    # Numbers are shared by any two tables that count their rows, and by numbered genes.
+    if are_row_numbers(heading, column[1:]):
+        is_reordering = shared == theirs == set(ours) and ours != column[1:]
+        return len(shared) * is_reordering
+    counts_otherwise = is_counter(ours) and ours[0] == "0" and "0" not in theirs
+    return len(shared) * (len(shared) >= len(ours) / 2 and not counts_otherwise)
 
 
 def join_by_id(match: Match) -> Joined:
@@ -92,7 +101,7 @@ def join_by_id(match: Match) -> Joined:
 
 def join_by_order(rows: list[list[str]], samples: Axis, count: int) -> Joined | None:
     """None if the counts differ, or if both sides have ids: those must then agree."""
-    is_heading = any(is_annotation_heading(simple(cell)) for cell in rows[0])
+    is_heading = any(is_annotation_heading(cell) for cell in rows[0])
     is_repeated = any(sum(row[at] == cell for row in rows) > 1 for at, cell in enumerate(rows[0]))
     has_header = (len(rows) == count + 1 or is_heading) and (not is_repeated or len(rows[0]) > 1)
     body, header = rows[has_header:], rows[0] if has_header else [""] * len(rows[0])
@@ -102,14 +111,14 @@ def join_by_order(rows: list[list[str]], samples: Axis, count: int) -> Joined | 
     ids = [
         at
         for at, texts in enumerate(columns)
-        if len(columns) > 1 and len(set(texts)) == count and (at == 0 or is_id_heading(header[at]))
+        if len(columns) > 1
+        and len(set(texts)) == count
+        and (at == 0 or is_id_heading(header[at]) or to_number(texts[0], ".") is None)
     ]
-    if (
-        samples.names
-        and not is_counter(samples.names)
-        and not all(is_counter(columns[at]) for at in ids)
-    ):
-        return None
+    for texts in (columns[at] for at in ids if not is_counter(columns[at])):
+        is_shuffled_numbering = is_counter(sorted(texts, key=lambda text: (len(text), text)))
+        if is_shuffled_numbering or (samples.names and not is_counter(samples.names)):
+            return None
     return Joined(_by_heading(header, body, without=ids[0] if ids else -1), (BY_ORDER,))
 
 

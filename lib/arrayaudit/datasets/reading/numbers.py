@@ -53,7 +53,7 @@ def to_number(cell: Any, mark: str) -> float | None:
     if GROUPED[mark].fullmatch(text):
         text = re.sub(rf"[^-+\d{mark}]", "", text)
     text = MISSING.get(text, text)
-    if mark == "," and "." in text:
+    if "_" in text or (mark == "," and "." in text):
         return None
     try:
         return float(text.replace(mark, "."))

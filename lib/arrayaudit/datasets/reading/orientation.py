@@ -85,5 +85,9 @@ def in_sample_names(table: Table, name: str) -> tuple[Table, list[str]] | None:
         return None
     labels = table.rows.names
     if len(set(labels)) > len(labels) / 2:
+        labels = [
+            re.sub(r"\.\d+$", "", one) for one in labels
+        ]  # as R and pandas tell repeats apart
+    if len(set(labels)) > len(labels) / 2:
         labels = [re.sub(r"[\W_]*(rep)?\d+$", "", one, flags=re.IGNORECASE) for one in labels]
     return (table, labels) if 1 < len(set(labels)) <= len(labels) / 2 else None

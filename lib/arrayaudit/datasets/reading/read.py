@@ -5,22 +5,17 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
 from arrayaudit.datasets.dataset import Dataset
 from arrayaudit.datasets.reading import orientation
+from arrayaudit.datasets.reading.assembly import as_dataset
 from arrayaudit.datasets.reading.formats import read_table, reading
 from arrayaudit.datasets.reading.joins import Joined, join_by_id, join_by_order, match_ids, pick
-from arrayaudit.datasets.reading.names import NO_LABEL, class_names, gene_names
 from arrayaudit.datasets.reading.sample_sheets import read_sample_sheet
 from arrayaudit.datasets.reading.table import LABEL_HEADING, Table, matching, simple
-from arrayaudit.errors import ArrayAuditError, listed
+from arrayaudit.errors import ArrayAuditError, NotThereError, listed
 
 MARKS = {None: None, "point": ".", "comma": ","}
 GROUP_HEADING = re.compile(r"(patient|subject|donor|individual|group)s?(id)?")
-# In a smaller study, a gene of low counts can match the labels by chance.
-SAMPLES_TO_TRUST_A_MATCH = 20
 
 Source = str | os.PathLike[str]
 
@@ -71,7 +66,7 @@ def read_expression(
     table, patients = _groups(table, groups, joined)
     with reading(file):
         table = _without(table.noting(f"Its genes are in {way}."), ignore)
-        return _dataset(file.name, table, texts, patients)
+        return as_dataset(file.name, table, texts, patients)
 
 
 def file_of(source: Source | None) -> Path | None:
@@ -107,7 +102,7 @@ def _join(path: Path, ways: dict[str, Table]) -> tuple[str, Joined]:
             if ours
             else f"can't be matched: the matrix has no ids, and {sizes} samples"
         )
-        raise ArrayAuditError(f"its sample ids ({theirs}, ...) {fault}")
+        raise NotThereError(f"its sample ids ({theirs}, ...) {fault}", str(path))
 
 
 def _own_labels(
@@ -152,9 +147,10 @@ def _groups(
     if own := orientation.holding(table, str(source)):
         return own
     known = [*table.rows.about, *(joined.columns if joined else [])]
-    raise ArrayAuditError(
+    raise NotThereError(
         f"--groups {Path(source).name!r} is no file, and no column. "
-        f"There are: {listed(known, 20) or 'none'}."
+        f"There are: {listed(known, 20) or 'none'}.",
+        str(source),
     )
 
 
@@ -167,52 +163,5 @@ def _without(table: Table, ignore: Sequence[str]) -> Table:
         elif sample := orientation.holding(table.turned(), name):
             table = sample[0].turned()
         else:
-            raise ArrayAuditError(f"it has no row or column {name!r} to ignore")
+            raise NotThereError(f"it has no row or column {name!r} to ignore", name)
     return table
-
-
-def _dataset(
-    name: str, table: Table, texts: list[str] | None, patients: list[str] | None
-) -> Dataset:
-    ids = table.rows.names or [str(row) for row in range(1, len(table.values) + 1)]
-    labels, notes = class_names(texts or [""] * len(ids))
-    y = pd.Series(labels, ids, object, "class")
-    is_blank = np.isnan(table.values).all(axis=1)
-    is_unlabelled = y.isna().to_numpy() & (texts is not None)
-    for why, left_out in {"label": is_unlabelled, "values": is_blank & ~is_unlabelled}.items():
-        notes += [f"Left out, as they have no {why}: {listed(y.index[left_out], 50)}."] * bool(
-            left_out.any()
-        )
-    kept = np.flatnonzero(~is_blank & ~is_unlabelled)
-    if not len(kept):
-        raise ArrayAuditError("no sample has both values and a label")
-    table, y = table.with_rows(kept), y.iloc[kept]
-    groups = pd.Series(patients, ids).iloc[kept] if patients else None
-    if groups is not None and (unknown := groups.isin(NO_LABEL)).any():
-        raise ArrayAuditError(f"these samples have no group: {listed(groups.index[unknown])}")
-    if texts is not None:
-        table = _without_label_copies(table, pd.factorize(y)[0])
-    if aside := [*table.rows.about, *table.columns.about]:
-        notes.append(f"Not read as expression values: {listed(aside, 30)}.")
-    genes, renamed = gene_names(table.columns.names, table.values.shape[1])
-    X = pd.DataFrame(np.ascontiguousarray(table.values), y.index, genes, copy=False)
-    return Dataset(name, X, y, None, groups, (*table.notes, *notes, *renamed))
-
-
-def _without_label_copies(table: Table, codes: np.ndarray) -> Table:
-    """A "gene" with one value for each class is the labels under another name."""
-    values, firsts = table.values, np.unique(codes, return_index=True)[1]
-    suspects = np.arange(values.shape[1])
-    if len(codes) < SAMPLES_TO_TRUST_A_MATCH and (values % 1 == 0).mean() > 0.5:
-        suspects = np.unique([*suspects[:2], *suspects[-2:]])
-    for row, code in zip(values, codes, strict=True):
-        suspects = suspects[row[suspects] == values[firsts[code], suspects]]
-    copies = [
-        at
-        for at in suspects.tolist()
-        if 1 < len(set(values[firsts, at])) == len(firsts) <= len(codes) / 2
-    ]
-    names = table.columns.names
-    return table.setting_aside(
-        {at: f"{names[at] if names else at + 1} (a copy of the labels)" for at in copies}
-    )

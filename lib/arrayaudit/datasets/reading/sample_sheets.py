@@ -6,6 +6,8 @@ from pathlib import Path
 from arrayaudit.datasets.reading.cells import as_text, delimited, sheets
 from arrayaudit.datasets.reading.files import ending, text_lines
 from arrayaudit.datasets.reading.formats import WORKBOOKS, holds_numbers
+from arrayaudit.datasets.reading.numbers import to_number
+from arrayaudit.datasets.reading.table import are_row_numbers, is_id_heading
 from arrayaudit.datasets.reading.text_formats import geo_samples, is_geo
 from arrayaudit.errors import ArrayAuditError
 
@@ -39,6 +41,9 @@ def _separator(lines: list[str]) -> str:
 
 
 def _trimmed(rows: list[list[str]]) -> list[list[str]]:
+    comments = [row for row in rows if row[0].startswith("#")]
+    if len(comments) < len(rows) and (len(comments) > 1 or rows[0][0].startswith("# ")):
+        rows = [row for row in rows if row not in comments]
     filled = [len(row) - row.count("") for row in rows]
     if sorted(filled)[len(rows) // 2] > 1:
         rows = rows[next(at for at, count in enumerate(filled) if count > 1) :]
@@ -49,11 +54,18 @@ def _trimmed(rows: list[list[str]]) -> list[list[str]]:
         raise ArrayAuditError(f"the row of {long[0][0]!r:.60} has more cells than the others")
     columns = [[(row + [""] * width)[at] for row in rows] for at in range(width)]
     columns = [column for column in columns if any(column)]
+    if are_row_numbers(columns[0][0], columns[0][1:]) and any(map(_are_ids, columns[1:])):
+        del columns[0]
     return (
         [[cell] for cell in rows[0]]
         if len(rows) == 1
         else list(map(list, zip(*columns, strict=True)))
     )
+
+
+def _are_ids(column: list[str]) -> bool:
+    is_named = is_id_heading(column[0]) or to_number(column[-1], ".") is None
+    return is_named and len(set(column)) > 0.8 * len(column)
 
 
 def _cls_labels(lines: list[str]) -> list[str]:

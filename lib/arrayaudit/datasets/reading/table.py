@@ -12,8 +12,11 @@ GENE_HEADING = re.compile(
     r"(hugo|hgnc|entrez|ensembl)?(gene|probe(set)?|feature|transcript|symbol|entrez|ensembl)s?"
     r"(id|name|symbol|accession(number)?)?s?|idref"
 )
-SAMPLE_HEADING = re.compile(r"(sample|array|specimen|patient|subject|cell)s?(id|name|no|number)?s?")
-ID_HEADING = re.compile(r"|ids?|names?|index|no|row(name)?s?|unnamed0")
+SAMPLE_HEADING = re.compile(
+    r"(sample|array|specimen|patient|subject|donor|cell)s?(id|name|no|number)?s?"
+)
+# Not "ids", as IDS is a gene.
+ID_HEADING = re.compile(r"|id|names?|index|no|row(name)?s?|unnamed0")
 LABEL_HEADING = re.compile(
     r"class(es)?|labels?|(sub)?type|groups?|condition|diagnosis|phenotype|target|outcome|status"
 )
@@ -23,6 +26,12 @@ OTHER_HEADING = re.compile(
     r"basemean|aveexpr|log2?(fc|foldchange|cpm)|foldchange|lfcse|stat|(adj)?p(val|value|adj)|"
     r"qval(ue)?|fdr|total|sum|mean|average|nofeature|ambiguous|toolowaqual|notaligned|"
     r"alignmentnotunique|n(unmapped|multimapping|nofeature|ambiguous)|[ge]weight"
+)
+_ANNOTATION = re.compile(
+    "|".join(
+        one.pattern
+        for one in (GENE_HEADING, SAMPLE_HEADING, ID_HEADING, LABEL_HEADING, OTHER_HEADING)
+    )
 )
 
 
@@ -36,13 +45,17 @@ def is_id_heading(name: str) -> bool:
     return any(one.fullmatch(simple(name)) for one in headings)
 
 
-def is_annotation_heading(word: str) -> bool:
-    """``word`` is already ``simple``."""
-    return bool(LABEL_HEADING.fullmatch(word) or OTHER_HEADING.fullmatch(word))
+def is_annotation_heading(name: str) -> bool:
+    return bool(_ANNOTATION.fullmatch(simple(name) or "?"))
+
+
+def are_row_numbers(heading: str, texts: list[str]) -> bool:
+    """As pandas and R write them. After sorting or filtering they need not count up."""
+    return simple(heading) in ("", "index", "unnamed0", "x") and all(map(str.isdecimal, texts))
 
 
 def is_counter(names: list[str]) -> bool:
-    """Row numbers, which identify nothing."""
+    """Do they count up from 0 or 1?"""
     return any(names == list(map(str, range(first, first + len(names)))) for first in (0, 1))
 
 

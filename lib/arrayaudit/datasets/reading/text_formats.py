@@ -9,7 +9,7 @@ import numpy as np
 
 from arrayaudit.datasets.reading.cells import as_text, delimited
 from arrayaudit.datasets.reading.files import check_cells
-from arrayaudit.datasets.reading.grid import read_grid
+from arrayaudit.datasets.reading.roles import read_grid
 from arrayaudit.datasets.reading.table import Axis, Table, is_id_heading
 from arrayaudit.errors import ArrayAuditError
 
@@ -32,6 +32,7 @@ def read_gct(lines: list[str], asked: Collection[str], mark: str | None) -> Tabl
         genes, samples, *extras = map(int, lines[1].split())
         beside, over = extras or (1, 0)
         head = [cells for _, (_, cells) in zip(range(over + 1), rows(), strict=False)]
+        beside += not extras and head[0][2].casefold() == "description"  # some have id and Name
         annotations = [*head[0][1 : beside + 1], *(cells[0] for cells in head[1:])]
     except (ValueError, IndexError):
         raise ArrayAuditError(
@@ -58,6 +59,7 @@ def geo_samples(lines: list[str]) -> Axis:
             name, text = heading.removeprefix("!Sample_"), cell
             if name.startswith("characteristics") and ":" in cell:
                 name, _, text = cell.partition(":")
+                name += " (channel 2)" * heading.endswith("ch2")
             elif not name.startswith(("characteristics", "title", "geo_accession", "source_name")):
                 continue
             if text.strip():
