@@ -69,7 +69,9 @@ def test_a_held_out_sample_changes_nothing_that_was_fitted(name, toy):
     X, (changed, *_) = data.X.to_numpy(), split.test
 
     def fit(X, labels):
-        outcome = fit_fold(clone(METHODS[name]), X, labels, split.train, split.test, split.seed)
+        outcome = fit_fold(
+            clone(METHODS[name]), X, labels, split.train, split.test, split.seed, False
+        )
         return outcome["columns"], outcome["details"], outcome["scores"][1:], outcome["scores"][0]
 
     relabelled = split.labels.copy()

@@ -149,3 +149,14 @@ def test_a_sparse_baseline_uses_just_the_genes_that_it_names(sparse):
     assert used[:12].sum() >= 6
     assert used.sum() < 200
     assert (model.predict(np.where(used, new, 0)) == model.predict(new)).all()
+
+
+def test_elimination_keeps_the_genes_that_a_plain_loop_over_svms_keeps():
+    X, y = study(40, 60, [0.4, 0.3, 0.3], 1)
+    X, kept = (X - X.mean(axis=0)) / X.std(axis=0), np.arange(60)
+    while len(kept) > 5:
+        svms = baselines.linear_svm().fit(X[:, kept], y).estimators_
+        weights = sum(svm.coef_[0] ** 2 for svm in svms)
+        kept = kept[np.argsort(-weights)[: max(int(0.9 * len(kept)), 5)]]
+    ours = baselines.RecursiveElimination(genes=5).fit(X, y).get_support(indices=True)
+    assert ours.tolist() == sorted(kept)

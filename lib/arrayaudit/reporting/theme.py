@@ -41,6 +41,7 @@ FIXED = {
     "random search": GREY,
     "ensemble": GREEN,
     "bagged trees": ORANGE,
+    "best other method": GREY,
     "MGAN-FB": INDIGO,
     "MGAN-FB (BP)": SKY,
     "µ-Relief + SVM": GREEN,

@@ -13,11 +13,12 @@ from arrayaudit.evaluation.identity import outdated
 from arrayaudit.evaluation.ledger import LEDGER, PREDICTIONS, place_of, predictions_csv
 from arrayaudit.evaluation.store import Record, checksum_of
 from arrayaudit.runner.plan import SCORECARD, Step, notebooks
-from arrayaudit.runner.provenance import code_checksum
+from arrayaudit.runner.provenance import code_checksum, packages
 from arrayaudit.runner.run_folder import PROVENANCE, RunFolder
 from arrayaudit.verification.differences import cell_differences, line_differences
 from arrayaudit.verification.replay import replay
 
+TABLE_LIBRARIES = ["numpy", "pandas", "scipy", "statsmodels"]
 SAMPLE_COLUMNS = 8  # of the predictions' table, that say which prediction a row is
 
 
@@ -94,11 +95,6 @@ class Inspection:
         has_evidence = any(file.endswith((LEDGER, "findings.csv")) for file in made["files"])
         if not has_evidence and notebook != SCORECARD:
             return
-        exists = notebook in notebooks()
-        is_current = exists and (made["source"], made["code"]) == (
-            Step(notebook).checksum,
-            self._code,
-        )
         with tempfile.TemporaryDirectory() as scratch:
             try:
                 self.estimators |= replay(self.run, notebook, self.records, Path(scratch))
@@ -106,10 +102,18 @@ class Inspection:
             except Exception as error:  # a notebook's cells may raise anything
                 found = [f"{notebook} could not be recomputed ({type(error).__name__}: {error})"]
         # Newer code may rightly give other tables, so then only changed files are faults.
-        if is_current or changed:
+        if changed or self._is_current(notebook):
             self.faults += found
         elif found:
             self.remarks.append(f"Today's code gives other tables for {notebook}: {found[0]}")
+
+    def _is_current(self, notebook: str) -> bool:
+        made = self.run.notebooks[notebook]
+        return (
+            notebook in notebooks()
+            and (made["source"], made["code"]) == (Step(notebook).checksum, self._code)
+            and all(made["packages"][name] == packages()[name] for name in TABLE_LIBRARIES)
+        )
 
     def _compare(self, recomputed: Path, files: list[str], changed: list[str]) -> list[str]:
         found = []

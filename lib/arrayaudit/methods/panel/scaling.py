@@ -34,7 +34,7 @@ class Scaling(NamedTuple):
 
 def fit_scaling(X: np.ndarray) -> tuple[Scaling, np.ndarray]:
     """The scaling, and ``X`` under it in single precision."""
-    sizes = np.abs(X.ravel()[:: X.size // 20_000 | 1])
+    sizes = np.abs(X.flat[:: X.size // 20_000 | 1])
     cofactor = LINEAR_RANGE * float(np.median(sizes[sizes > 0])) if sizes.any() else 1.0
     z = np.divide(X, cofactor, out=np.empty(X.shape, np.float32), casting="same_kind")
     np.arcsinh(z, out=z)
