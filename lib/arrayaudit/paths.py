@@ -1,5 +1,6 @@
 """Where the project's own files are, and how outputs reach the disk."""
 
+import hashlib
 import os
 import uuid
 from pathlib import Path
@@ -26,6 +27,14 @@ def staging_folder() -> Path | None:
     """Where the runner collects a notebook's outputs. None if the notebook is run by hand."""
     given = os.environ.get("ARRAYAUDIT_STAGING")
     return Path(given) if given else None
+
+
+def checksum(path: Path) -> str | None:
+    """A file's SHA-256, or None if there is no such file."""
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -22,6 +22,8 @@ from arrayaudit.runner.run_folder import RunFolder
 
 # A notebook is run again only if one of these has changed, or one of its outputs.
 INPUTS = ["source", "parameters", "data", "findings", "code", "packages"]
+# By data set, and then by file.
+Checksums = dict[str, dict[str, str | None]]
 
 
 def reproduce(
@@ -58,7 +60,7 @@ def reproduce(
         print(line)
 
 
-def _fetch_data(steps: Sequence[Step]) -> tuple[dict[str, dict[str, str]], dict[str, str]]:
+def _fetch_data(steps: Sequence[Step]) -> tuple[Checksums, dict[str, str]]:
     """Download what the steps need. Gives each set's checksums, or else why it can't be had."""
     files, missing = {}, {}
     for name in dict.fromkeys(name for step in steps for name in step.datasets):
@@ -74,7 +76,7 @@ def _in_order(run: RunFolder) -> list[str]:
 
 
 def _execute(
-    steps: Sequence[Step], run: RunFolder, files: dict[str, dict[str, str]], options: dict[str, str]
+    steps: Sequence[Step], run: RunFolder, files: Checksums, options: dict[str, str]
 ) -> None:
     environment = options | {
         "ARRAYAUDIT_OUT": str(run.path),
@@ -102,7 +104,7 @@ def _execute(
             tqdm.write(f"{bar.notebook}: done in {made['seconds']:.0f} s")
 
 
-def _inputs(step: Step, run: RunFolder, files: dict[str, dict[str, str]]) -> dict[str, Any]:
+def _inputs(step: Step, run: RunFolder, files: Checksums) -> dict[str, Any]:
     inputs = {
         "profile": step.profile,
         "parameters": step.parameters,

@@ -12,7 +12,6 @@ from arrayaudit import paths
 from arrayaudit.cli import main
 from arrayaudit.errors import ArrayAuditError
 from arrayaudit.evaluation import identity
-from arrayaudit.runner.run_folder import checksum
 from arrayaudit.verification import inspection
 from arrayaudit.verification.agreement import agreement
 from arrayaudit.verification.reference import make_reference
@@ -66,7 +65,7 @@ def edit(path, pattern, new):
 
 def cover_up(run, file):
     """Mend the file's checksum too."""
-    edit(run / "provenance.json", rf'(?<="{file}": ")\w+', checksum(run / file))
+    edit(run / "provenance.json", rf'(?<="{file}": ")\w+', paths.checksum(run / file))
 
 
 def test_a_whole_run_passes_with_no_fit_and_no_data(run, verify, monkeypatch):

@@ -36,9 +36,9 @@ def fetch(file: PinnedFile) -> Path:
 
 
 def _is_intact(path: Path, file: PinnedFile) -> bool:
-    content = path.read_bytes()
     if file.sha256:
-        return hashlib.sha256(content).hexdigest() == file.sha256
+        return paths.checksum(path) == file.sha256
+    content = path.read_bytes()
     return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest() == file.git_blob_sha1
 
 

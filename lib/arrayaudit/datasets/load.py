@@ -1,6 +1,5 @@
 """Turn a catalogue entry into a checked Dataset."""
 
-import hashlib
 import warnings
 import zipfile
 from collections import Counter, defaultdict
@@ -18,6 +17,7 @@ from arrayaudit.datasets.dataset import Dataset
 from arrayaudit.datasets.download import fetch
 from arrayaudit.datasets.layouts import READERS, Table
 from arrayaudit.errors import CorruptDataError, DataUnavailableError
+from arrayaudit.paths import checksum
 
 
 class Datasets(dict[str, Dataset]):
@@ -83,14 +83,14 @@ def load_datasets(names: Iterable[str]) -> Datasets:
     return datasets
 
 
-def prefetch(name: str) -> dict[str, str]:
+def prefetch(name: str) -> dict[str, str | None]:
     """Bring a study's files to this machine without reading them, and give their checksums."""
     entry = study(name)
     fetched = [fetch(pinned_file(part.partition(":")[0])) for part in _parts(entry)]
     if entry.probes:
         with suppress(DataUnavailableError):  # loading warns of it, and goes on without names
             fetched.append(fetch(pinned_file(entry.probes["file"])))
-    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in fetched}
+    return {path.name: checksum(path) for path in fetched}
 
 
 def _parts(entry: Study) -> list[str]:

@@ -1,7 +1,6 @@
 """A run's folder, and its provenance.json: what made each file, and each file's checksum."""
 
 import gzip
-import hashlib
 import json
 import shutil
 from collections.abc import Iterator
@@ -21,13 +20,9 @@ PROVENANCE, LOCK = "provenance.json", ".arrayaudit.lock"
 KINDS = ["tables", "figures", "evidence"]
 
 
-def checksum(path: Path) -> str | None:
-    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None
-
-
 def checksums(folder: Path) -> dict[str, str | None]:
     files = sorted(path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): checksum(path) for path in files}
+    return {path.relative_to(folder).as_posix(): paths.checksum(path) for path in files}
 
 
 class RunFolder:
@@ -44,7 +39,9 @@ class RunFolder:
         return read_ledger(self.path / "evidence" / notebook / LEDGER)
 
     def changed(self, files: dict[str, str]) -> list[str]:
-        return [file for file, stored in files.items() if checksum(self.path / file) != stored]
+        return [
+            file for file, stored in files.items() if paths.checksum(self.path / file) != stored
+        ]
 
     def is_whole(self, notebook: str) -> bool:
         """Are its outputs, and the folds behind them, as they were made?"""
