@@ -22,7 +22,7 @@ def _table(values: Any, labels: Any, genes: Sequence[str] | None = None) -> Tabl
     matrix, codes = np.asarray(values, dtype=float), np.ravel(labels)
     if codes.dtype.kind == "f":
         codes = codes.astype(int)
-    names = [""] * matrix.shape[1] if genes is None else [str(gene) for gene in genes]
+    names = [""] * matrix.shape[1] if genes is None else [str(gene).strip() for gene in genes]
     return Table(matrix, codes.astype(str).tolist(), names)
 
 

@@ -66,7 +66,7 @@ def load_dataset(name: str) -> Dataset:
     test = None if entry.test is None else np.arange(len(y)) >= len(y) - sum(entry.test)
     _check(entry, values, y, test)
     genes = _probe_names(entry, values) or tables[0].genes
-    return Dataset(entry.name, pd.DataFrame(values, columns=unique_names(genes)), y, test)
+    return Dataset(entry.name, pd.DataFrame(values, columns=_unique_names(genes)), y, test)
 
 
 def load_datasets(names: Iterable[str]) -> Datasets:
@@ -153,7 +153,7 @@ def _probe_names(entry: Study, values: np.ndarray) -> list[str] | None:
     return [match[0] if len(match) == 1 else "" for match in matches]
 
 
-def unique_names(genes: list[str]) -> list[str]:
+def _unique_names(genes: list[str]) -> list[str]:
     """A gene with no name, or a shared one, is told apart by its column number (from 1)."""
     uses = Counter(genes)
     return [
