@@ -15,6 +15,7 @@ from arrayaudit import paths
 from arrayaudit.cli import main
 from arrayaudit.reporting.claims import claims, papers
 from arrayaudit.reporting.scorecard import read_findings
+from arrayaudit.reporting.site.samples import sample_tables
 from arrayaudit.runner.plan import Step, defaults, notebooks, plan
 
 SMALL = {"runs": 2, "folds": 2, "budgets": [20, 60], "equal_budget": 100, "sizes": [1, 3]}
@@ -76,6 +77,16 @@ def test_each_claim_is_measured_by_the_notebook_that_it_names(run):
     for name, claim in claims().items():
         if claim.statements:
             assert set(findings.loc[findings["claim"] == name, "row"]) <= set(claim.statements)
+
+
+def test_a_page_of_samples_keeps_two_experiments_on_one_method_apart(run):
+    (table,) = sample_tables(run / "evidence/gsp/13_gep_pso_ga/predictions.csv.gz").values()
+    assert [column[0] for column in table.columns if column[1:3] == ("GSP", "leak-free")] == [
+        "1",
+        "2",
+    ]
+    stored = pd.read_csv(run / "tables/gsp/13_gep_pso_ga/mean_accuracy.csv", index_col=0)
+    assert table.accuracy[:4] == [f"{figure:.1f}" for figure in stored["as published"]]
 
 
 def test_each_table_and_figure_of_the_papers_is_rebuilt(run):

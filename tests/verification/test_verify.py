@@ -114,7 +114,7 @@ def test_an_edited_prediction_in_the_table_is_named_even_if_covered_up(run, veri
     code, printed = verify(run)
     assert code == 1
     assert re.search(
-        rf"{PREDICTIONS}, line \d+ \(SRBCT, centroids, .*'predicted' holds 'NB'", printed
+        rf"{PREDICTIONS}, line \d+ \(1, SRBCT, centroids, .*'predicted' holds 'NB'", printed
     )
 
 

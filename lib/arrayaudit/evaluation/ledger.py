@@ -45,11 +45,12 @@ def read_ledger(path: Path) -> list[Record]:
 
 
 def predictions_csv(entries: Iterable[Record], records: Mapping[str, Record]) -> str:
-    """A row per prediction. A fold that a notebook asked for twice is there once."""
+    """A row per prediction."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([*NAMES, "sample", "truth", "predicted", "key"])
-    for *names, key in dict.fromkeys(tuple(e[name] for name in [*NAMES, "key"]) for e in entries):
+    writer.writerow(["call", *NAMES, "sample", "truth", "predicted", "key"])
+    for entry in entries:
+        names, key = [entry[name] for name in ["call", *NAMES]], entry["key"]
         calls = zip(*(records[key][part] for part in ("test", "truth", "predicted")), strict=False)
         writer.writerows([*names, *call, key] for call in calls)
     return text.getvalue()

@@ -19,7 +19,7 @@ from arrayaudit.verification.differences import cell_differences, line_differenc
 from arrayaudit.verification.replay import replay
 
 TABLE_LIBRARIES = ["numpy", "pandas", "scipy", "statsmodels"]
-SAMPLE_COLUMNS = 8  # of the predictions' table, that say which prediction a row is
+SAMPLE_COLUMNS = 9  # of the predictions' table, that say which prediction a row is
 
 
 class Inspection:

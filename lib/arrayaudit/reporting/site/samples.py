@@ -13,7 +13,7 @@ class Cell(NamedTuple):
 
 
 class SampleTable(NamedTuple):
-    columns: list[tuple[str, str, str]]  # method, protocol, design
+    columns: list[tuple[str, ...]]  # the call to ``evaluate``, method, protocol, design
     accuracy: list[str]
     rows: list[tuple[int, str, list[Cell]]]  # sample, true class
 
@@ -25,7 +25,7 @@ def sample_tables(predictions: Path) -> dict[str, SampleTable]:
 
 
 def _table(calls: pd.DataFrame) -> SampleTable:
-    columns = calls.groupby(["method", "protocol", "design"], sort=False)
+    columns = calls.groupby(["call", "method", "protocol", "design"], sort=False)
     called: dict[tuple[int, str], dict[object, list[str]]] = defaultdict(lambda: defaultdict(list))
     accuracy = {}
     for column, own in columns:
