@@ -57,8 +57,9 @@ def test_analyze_and_predict(shape, made_up, show, tmp_path, monkeypatch):
             COMMAND, "analyze", files[0], "--labels", files[1], "--out", tmp_path / "out"
         ),
         "predict": measure(COMMAND, "predict", tmp_path / "out", files[0]),
-        "a scikit-learn script": measure(sys.executable, "-c", SCRIPT, *files),
     }
+    if shape[0] <= 100:  # beyond that it takes many minutes
+        rows["a scikit-learn script"] = measure(sys.executable, "-c", SCRIPT, *files)
     assert show(f"Commands on {shape}", rows)["seconds"]["analyze"] < 60
 
 

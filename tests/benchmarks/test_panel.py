@@ -29,5 +29,5 @@ def test_panel_against_svm_rfe(gems, made_up, timed, show):
     }
     table = show("Seconds to fit", rows)
     ratios = table[["SVM-RFE", "ten-step RFE"]].div(table["Panel"], axis=0).loc[list(gems)]
-    print(ratios.agg([gmean, "min", "max"]).round(1))
+    print(f"Times as fast, as geometric means:\n{ratios.apply(gmean).round(1)}")
     assert ratios.apply(gmean).min() >= 2

@@ -40,7 +40,9 @@ class Kernel(AsyncKernelManager):
         self._scratch = tempfile.TemporaryDirectory()
         # What one worker has compiled, the others load.
         flags = f"{XLA_CACHE}'{self._scratch.name}' {os.environ.get('TF_XLA_FLAGS', '')}"
-        self._environment = os.environ | environment | {"TF_XLA_FLAGS": flags}
+        # A kernel that shuts down ends its workers, and joblib would report what it tidies away.
+        quiet = {"PYTHONWARNINGS": "ignore:resource_tracker"}
+        self._environment = {**quiet, **os.environ, **environment, "TF_XLA_FLAGS": flags}
         self._clients: list[Any] = []
 
     def __enter__(self) -> Self:

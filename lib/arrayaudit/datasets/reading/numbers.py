@@ -73,6 +73,7 @@ class RowReader:
         rest = cells.copy()
         with suppress(ValueError, IndexError):
             text = [at for at in self._text_columns if to_number(cells[at], self._mark) is None]
+            self._text_columns = text
             for column in text:
                 rest[column] = "nan"
             return self._all_numbers(rest), text
