@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup
 from nbclient import NotebookClient
 
 from arrayaudit import paths
-from arrayaudit.analysis.method_choice import METHODS, choose
+from arrayaudit.analysis.method_choice import METHODS, choose, leading_genes
 from arrayaudit.analysis.requirements import check_study, independent_part, read_test_set
 from arrayaudit.cli import main
 from arrayaudit.errors import ArrayAuditError
@@ -135,6 +135,16 @@ def test_a_study_that_allows_no_estimate(toy, change, message):
 def test_a_bad_choice(method, genes, message):
     with pytest.raises(ArrayAuditError, match=message):
         choose(method, genes)
+
+
+@pytest.mark.parametrize(
+    ("method", "genes"), [("panel", 3), ("panel", "all"), ("ensemble", None), ("mgan_fb", None)]
+)
+def test_each_method_has_leading_genes(toy, method, genes):
+    data, (_, model) = toy(genes=200), choose(method, genes)
+    if method != "mgan_fb":  # its leading genes come from the data alone
+        model.set_params(random_state=0).fit(data.X, data.y)
+    assert {"g0", "g1", "g2"} <= set(leading_genes(model, data)[0])
 
 
 def test_a_test_set_loses_its_copies_of_training_samples(toy):

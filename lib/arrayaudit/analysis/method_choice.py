@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.pipeline import Pipeline
 
 from arrayaudit.datasets import Dataset
 from arrayaudit.errors import ArrayAuditError
@@ -79,7 +80,7 @@ def leading_genes(model: Any, data: Dataset) -> tuple[pd.Index, str]:
         if model.max_genes is not None:
             return genes[model.ranking_], "The panel, in the order in which its genes were chosen"
         order, why = -np.ptp(model.coef_, axis=0), "weigh most in it"
-    elif hasattr(model, "steps"):
+    elif isinstance(model, Pipeline):
         return genes[model[0].get_support()], "The panel"
     elif hasattr(model, "gene_frequency_"):
         order, why = -model.gene_frequency_.sum(axis=1).to_numpy(), "its members chose most often"
